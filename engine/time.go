@@ -62,3 +62,27 @@ func (t Time) AppendSeconds(b []byte) []byte {
 
 // String gives t as in "1.5 s".
 func (t Time) String() string { return string(t.AppendSeconds(nil)) + " s" }
+
+// ParseUnit gives the length of a unit of time, from "ns" to "weeks", in any letter case.
+// "m" could be a minute or a month, and is not one.
+func ParseUnit(unit string) (Time, bool) {
+	switch strings.ToLower(unit) {
+	case "ns":
+		return Nanosecond, true
+	case "us", "µs", "μs":
+		return Microsecond, true
+	case "ms":
+		return Millisecond, true
+	case "s", "sec", "secs", "second", "seconds":
+		return Second, true
+	case "min", "mins", "minute", "minutes":
+		return Minute, true
+	case "h", "hr", "hrs", "hour", "hours":
+		return Hour, true
+	case "d", "day", "days":
+		return Day, true
+	case "week", "weeks":
+		return 7 * Day, true
+	}
+	return 0, false
+}

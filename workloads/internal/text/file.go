@@ -1,0 +1,154 @@
+// Package text reads the files that users bring: compressed or not, as lines or as tables,
+// in the forms that people and spreadsheets save. Every reader in Virga goes through it.
+package text
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxLine is the length in bytes of the longest line that is read.
+const MaxLine = 1 << 20
+
+// headSize is how much of a file is looked at to tell its format.
+const headSize = 64 << 10
+
+// A File is an open text file that knows which line it is at.
+type File struct {
+	Path string
+	Line int // of what was read last, from 1
+
+	reader  *bufio.Reader
+	lines   *bufio.Scanner
+	closers []io.Closer
+	head    []string
+	err     error
+}
+
+// Open opens a file, undoing gzip or zstd compression and dropping a byte-order mark.
+func Open(path string) (*File, error) {
+	raw, err := os.Open(path)
+	if err != nil {
+		return nil, PathError(path, err)
+	}
+	f := &File{Path: path, closers: []io.Closer{raw}}
+	plain, err := f.decompress(bufio.NewReaderSize(raw, headSize))
+	if err == nil {
+		f.reader = bufio.NewReaderSize(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)), headSize)
+		err = f.readHead()
+	}
+	if err != nil {
+		f.Close()
+		return nil, f.damaged(err)
+	}
+	return f, nil
+}
+
+// PathError says why a file or folder cannot be opened.
+func PathError(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: no such file or folder; check the path", path)
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func (f *File) decompress(r *bufio.Reader) (io.Reader, error) {
+	switch magic, _ := r.Peek(4); {
+	case bytes.HasPrefix(magic, []byte{0x1f, 0x8b}):
+		return gzip.NewReader(r)
+	case bytes.Equal(magic, []byte{0x28, 0xb5, 0x2f, 0xfd}):
+		z, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+		if err == nil {
+			f.closers = append(f.closers, z.IOReadCloser())
+		}
+		return z, err
+	}
+	return r, nil
+}
+
+func (f *File) readHead() error {
+	head, err := f.reader.Peek(headSize)
+	if err != nil && err != io.EOF {
+		return err
+	}
+	for line := range bytes.Lines(head) {
+		if len(f.head) == 200 || err == nil && len(f.head) > 0 && line[len(line)-1] != '\n' {
+			break
+		}
+		f.head = append(f.head, string(bytes.TrimRight(line, "\r\n")))
+	}
+	return nil
+}
+
+// Head gives the file's first lines, without reading past them.
+func (f *File) Head() []string { return f.head }
+
+// Close releases the file.
+func (f *File) Close() {
+	for _, c := range f.closers {
+		c.Close()
+	}
+}
+
+// NextLine gives the next line that is not blank, trimmed, and valid until the next call.
+// When there is none, Err tells whether the file was whole.
+func (f *File) NextLine() (line []byte, ok bool) {
+	for f.scan() {
+		if line = bytes.TrimSpace(f.lines.Bytes()); len(line) > 0 {
+			return line, true
+		}
+	}
+	return nil, false
+}
+
+func (f *File) scan() bool {
+	if f.lines == nil {
+		f.lines = bufio.NewScanner(f.reader)
+		f.lines.Buffer(make([]byte, headSize), MaxLine)
+	}
+	if f.err != nil {
+		return false
+	}
+	more := f.lines.Scan()
+	// The scanner hands over the half line before a failure, which must not be taken for a row.
+	switch err := f.lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		f.Line++
+		f.Fail("the line is longer than the limit of 1 MiB; is this the right file?")
+	case err != nil:
+		f.err = f.damaged(err)
+	case more:
+		f.Line++
+	}
+	return more && f.err == nil
+}
+
+func (f *File) damaged(err error) error {
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return PathError(f.Path, err)
+	}
+	return fmt.Errorf("%s: the archive is cut short or damaged (%w); download or copy it again", f.Path, err)
+}
+
+// Fail records a fault at the current line, unless there is an earlier one, and ends the reading.
+func (f *File) Fail(format string, args ...any) {
+	if f.err == nil {
+		f.err = fmt.Errorf("%s:%d: %s", f.Path, f.Line, fmt.Sprintf(format, args...))
+	}
+}
+
+// Err is the first fault in the file.
+func (f *File) Err() error { return f.err }

@@ -1,0 +1,161 @@
+package text
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Layout says how a file is divided into cells, and where its rows begin.
+type Layout struct {
+	Separator rune
+	Skip      int      // lines before the first row, the header included
+	Header    []string // as written; nil if there is none
+}
+
+// Cells divides one line. It gives nil if the line is not a whole row.
+func Cells(line string, separator rune) []string {
+	r := csv.NewReader(strings.NewReader(line))
+	r.Comma, r.TrimLeadingSpace = separator, separator != '\t'
+	cells, _ := r.Read()
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+	}
+	return cells
+}
+
+// FindRow looks among the file's first lines, which may hold a title, for one whose cells match under any
+// usual separator. The layout has that line as its header.
+func (f *File) FindRow(match func(cells []string) bool) (Layout, bool) {
+	for i, line := range f.head[:min(len(f.head), 20)] {
+		for _, separator := range ",;\t|" {
+			if cells := Cells(line, separator); len(cells) > 1 && match(cells) {
+				return Layout{separator, i + 1, cells}, true
+			}
+		}
+	}
+	return Layout{}, false
+}
+
+// Heading reduces a column's heading to its name, in lower case with underscores between the words,
+// and the unit that follows it in brackets, if any.
+func Heading(heading string) (name, unit string) {
+	if open := strings.IndexAny(heading, "(["); open > 0 {
+		heading, unit = heading[:open], strings.Trim(heading[open:], "()[] ")
+	}
+	words := strings.FieldsFunc(heading, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.ToLower(strings.Join(words, "_")), unit
+}
+
+// A Column is a position in a row. Absent is that of a column which the table lacks; its cells are all empty.
+type Column int
+
+// Absent stands for a missing column.
+const Absent Column = -1
+
+// Find gives the column with the first of the names that the header has.
+func Find(header []string, names ...string) Column {
+	for _, name := range names {
+		if i := slices.IndexFunc(header, func(h string) bool { n, _ := Heading(h); return n == name }); i >= 0 {
+			return Column(i)
+		}
+	}
+	return Absent
+}
+
+// A Table reads a file row by row. After a fault its cells read as empty and Next reports no more rows,
+// so callers check Err once, at the end.
+type Table struct {
+	*File
+	Layout
+
+	row   []string
+	marks decimalMarks
+}
+
+// Table starts to read the file as a table. Its rows must have a cell for each heading.
+func (f *File) Table(layout Layout) *Table {
+	t := &Table{File: f, Layout: layout}
+	for f.Line < layout.Skip && f.scan() {
+	}
+	for len(t.Header) > 0 && t.Header[len(t.Header)-1] == "" {
+		t.Header = t.Header[:len(t.Header)-1]
+	}
+	return t
+}
+
+// Column finds a column by any of its names. A name that heads two columns is a fault.
+func (t *Table) Column(names ...string) Column {
+	c := Find(t.Header, names...)
+	if c != Absent {
+		if name, _ := Heading(t.Header[c]); Find(t.Header[c+1:], name) != Absent {
+			t.Fail("two columns are called %q; remove or rename one", name)
+		}
+	}
+	return c
+}
+
+// Next moves to the next row that is not empty.
+func (t *Table) Next() bool {
+	for t.scan() {
+		t.split(t.lines.Text())
+		last := len(t.row)
+		for last > 0 && strings.TrimSpace(t.row[last-1]) == "" {
+			last--
+		}
+		switch {
+		case last == 0:
+			continue
+		case last > len(t.Header) || len(t.row) < len(t.Header):
+			t.Fail("the row has %d cells, not %d; mend it, or fetch the file again if it is cut short", len(t.row), len(t.Header))
+		}
+		return t.err == nil
+	}
+	t.checkDecimalMarks()
+	return false
+}
+
+// split leaves rows with quotes to encoding/csv. It divides the others itself, in a third of the time.
+func (t *Table) split(line string) {
+	t.row = t.row[:0]
+	if !strings.Contains(line, `"`) {
+		start, separator := 0, byte(t.Separator)
+		for i := range len(line) {
+			if line[i] == separator {
+				t.row, start = append(t.row, line[start:i]), i+1
+			}
+		}
+		t.row = append(t.row, line[start:])
+		return
+	}
+	first := t.Line
+	record := []byte(line)
+	for open := strings.Count(line, `"`)%2 == 1; open && len(record) < MaxLine && t.scan(); {
+		record = append(append(record, '\n'), t.lines.Bytes()...)
+		open = open != (strings.Count(t.lines.Text(), `"`)%2 == 1)
+	}
+	r := csv.NewReader(strings.NewReader(string(record)))
+	r.Comma, r.TrimLeadingSpace = t.Separator, t.Separator != '\t'
+	row, err := r.Read()
+	if err != nil && err != io.EOF {
+		t.Line = first
+		t.Fail(`%v; put the whole cell in quotes, and double any " inside it`, errors.Unwrap(err))
+	}
+	t.row = append(t.row, row...)
+}
+
+// Text gives a cell of the current row, trimmed.
+func (t *Table) Text(c Column) string {
+	if c == Absent || t.err != nil {
+		return ""
+	}
+	return strings.TrimSpace(t.row[c])
+}
+
+// FailCell records a fault in a cell of the current row.
+func (t *Table) FailCell(c Column, problem string) {
+	t.Fail("%s %.40q %s", t.Header[c], t.Text(c), problem)
+}
