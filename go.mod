@@ -9,3 +9,5 @@ require (
 )
 
 require github.com/valyala/fastjson v1.6.10
+
+require github.com/google/btree v1.1.3 // indirect

@@ -1,0 +1,123 @@
+package cluster
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/virga/virga/workloads"
+)
+
+// An audit keeps books of its own, from the tasks' side, and compares them with those of the machines and meters.
+type audit struct {
+	cluster *Cluster
+	books   []ledger // by machine
+	ended   int
+	joules  float64 // attributed to tasks
+}
+
+type ledger struct {
+	held  workloads.Resources
+	work  float64 // MI of the runs that have ended
+	slack float64 // the most that rounding those runs to nanoseconds can explain
+}
+
+func (a *audit) require(holds bool, format string, args ...any) {
+	if !holds {
+		a.cluster.fail(fmt.Errorf("audit failed at %v: %s; this is a fault in Virga, please report it", a.cluster.engine.Now(), fmt.Sprintf(format, args...)))
+	}
+}
+
+func near(a, b, slack float64) bool { return math.Abs(a-b) <= slack+1e-7*max(a, b) }
+
+func (a *audit) ledger(m *machine) *ledger {
+	a.books = append(a.books, make([]ledger, len(a.cluster.machines)-len(a.books))...)
+	return &a.books[m.id]
+}
+
+func (a *audit) takes(m *machine, need workloads.Resources) {
+	l := a.ledger(m)
+	l.held = l.held.Plus(need)
+	cores := l.held.Cores
+	if m.sharing == TimeShared {
+		cores = need.Cores
+	}
+	if cores > m.size.Cores || l.held.Memory > m.size.Memory || m.life.status != up || m.life.paused {
+		a.require(false, "capacity: machine %d is not up, or its tasks hold %v of its %v", m.id, l.held, m.size)
+	}
+}
+
+func (a *audit) gives(m *machine, need workloads.Resources) {
+	l := a.ledger(m)
+	if l.held = l.held.Minus(need); l.held.Plus(m.free) != m.size {
+		a.require(false, "capacity: machine %d has %v held and %v free, but %v in all", m.id, l.held, m.free, m.size)
+	}
+}
+
+func (a *audit) reservations(h *host) {
+	var sum amount
+	for _, m := range h.vms {
+		r := m.life.spec.reservation()
+		sum = amount{sum.cpu + r.cpu, sum.memory + r.memory}
+		a.require(m.size.Cores <= h.Cores && m.mips <= h.MIPS+1.0/milli, "capacity: VM %d has more or faster cores than host %d", m.id, h.id)
+	}
+	a.require(h.reservable().covers(sum), "capacity: the VMs on host %d reserve more than it allows", h.id)
+}
+
+func (a *audit) runEnds(m *machine, t *task, r run) {
+	l := a.ledger(m)
+	l.work += t.Work()
+	l.slack += 1e-9 * m.mips * float64(m.size.Cores+t.Need.Cores) / float64(workloads.Core)
+	if m.updated-r.start < m.alone(t.Length)-1 {
+		a.require(false, "work: a task of %v MI took only %v on machine %d", t.Length, m.updated-r.start, m.id)
+	}
+	if len(m.running) == 0 {
+		a.workAddsUp(m)
+	}
+	if h := m.host; h != nil {
+		var used float64
+		for _, vm := range h.vms {
+			used += vm.used
+		}
+		a.require(used <= h.capacity()*(1+1e-9), "capacity: the VMs on host %d use %v of its %v MIPS", h.id, used, h.capacity())
+	}
+}
+
+// workAddsUp compares the integral of the MIPS that a machine delivered with the work that its tasks have had.
+func (a *audit) workAddsUp(m *machine) {
+	l := a.ledger(m)
+	had, slack := l.work, l.slack
+	for _, r := range m.running {
+		t := a.cluster.tasks.at(r.task)
+		had += t.Need.Cores.Float() * (m.alone(t.Length) - (r.mark - m.progress)).Seconds() * m.mips
+		slack += 2e-9 * m.mips * t.Need.Cores.Float()
+	}
+	if !near(m.work*1e-9, had, slack) {
+		a.require(false, "work: machine %d delivered %v MI, but its tasks had %v", m.id, m.work*1e-9, had)
+	}
+}
+
+func (a *audit) taskEnds(t *task, o *Outcome) {
+	a.ended++
+	a.joules += o.Joules
+	if t.stage == ended || o.State == Completed && (o.Start < t.Arrival || o.Finish < o.Start) {
+		a.require(false, "tasks: task %d ended twice, or its times are out of order", t.ID)
+	}
+}
+
+func (a *audit) runIsOver(r *Result) {
+	c := a.cluster
+	late := r.Reasons[Unfinished.String()+": "+tooLate]
+	a.require(c.live == 0 && a.ended == r.Offered.Tasks+late, "tasks: %d arrived, but %d ended", r.Offered.Tasks, a.ended-late)
+	var attributed float64
+	for _, m := range c.machines {
+		a.workAddsUp(m)
+		attributed += m.energy.joules
+	}
+	c.eachMeter(func(e *meter) {
+		a.require(e.joules >= 0 && e.joules <= slices.Max(e.power)*r.End.Seconds()*(1+1e-9), "energy: %v J is beyond its power curve", e.joules)
+	})
+	a.require(near(attributed+r.IdleJoules, r.Joules, 0) && near(a.joules+r.IdleJoules, r.Joules, 0),
+		"energy: %v J were drawn, %v J of them idle, but machines got %v J and tasks %v J", r.Joules, r.IdleJoules, attributed, a.joules)
+	a.require(r.MakespanBound.Seconds() <= r.Makespan.Seconds()*(1+1e-7)+1e-9*float64(a.ended), "work: the makespan %v is below its bound %v", r.Makespan, r.MakespanBound)
+}

@@ -1,0 +1,236 @@
+// Package cluster simulates hosts, VMs and the tasks that run on them. It holds the mechanics, and asks
+// a Scheduler and a Placer for every decision.
+//
+// Nothing ticks: each machine computes its next completion, and energy is integrated at each change of state.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/workloads"
+)
+
+// Config describes one simulation of a cluster.
+type Config struct {
+	Platform
+	Tasks     workloads.Source
+	Scheduler Scheduler
+	Placer    Placer // nil takes the first host that fits
+
+	// Observe, if set, is told how each task ended. The outcome is valid until it returns.
+	Observe func(*Outcome)
+	// Audit checks as the run goes that no capacity is exceeded, that work is conserved,
+	// that every task is accounted for and that energy adds up.
+	Audit bool
+}
+
+// A Cluster is one running simulation.
+type Cluster struct {
+	engine    *engine.Engine
+	source    workloads.Source
+	scheduler Scheduler
+	placer    Placer
+	observe   func(*Outcome)
+	audit     *audit
+
+	hosts    []host // only if they carry VMs
+	hostRoom *fitIndex
+	machines []*machine
+	virtual  bool // the machines are VMs
+	sizes    sizes
+	index    machineIndex
+
+	tasks    taskStore
+	gangs    gangStore
+	upcoming TaskID // read from the source but yet to arrive, or noTask
+	live     int    // tasks that have arrived and not ended
+	waiting  int    // of those, the ones that the scheduler holds
+
+	view              View
+	arrival, decision engine.Timer
+	wake              engine.Timer
+	idleWakes         int
+
+	tally   tally
+	outcome Outcome
+	endless bool // the run goes on after its last task
+	over    bool
+	err     error
+}
+
+// New builds a cluster on an engine, and places the VMs that start at once.
+func New(e *engine.Engine, config Config) (*Cluster, error) {
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	if config.Tasks == nil || config.Scheduler == nil {
+		return nil, errors.New("a cluster needs a source of tasks and a scheduler")
+	}
+	c := &Cluster{
+		engine: e, source: config.Tasks, scheduler: config.Scheduler, placer: config.Placer, observe: config.Observe,
+		virtual: len(config.VMs) > 0, upcoming: noTask,
+	}
+	c.view.cluster, c.tasks.free = c, noTask
+	c.arrival = e.NewTimer(engine.Arrival, c.arrive)
+	c.decision = e.NewTimer(engine.Scheduling, c.decide)
+	c.wake = e.NewTimer(engine.Arrival, c.wakeScheduler)
+	if config.Audit {
+		c.audit = &audit{cluster: c}
+	}
+	if err := c.build(config.Platform); err != nil {
+		return nil, err
+	}
+	c.tally.mips, c.tally.Reasons = config.MIPS(), map[string]int{}
+	c.view.changed = c.view.changed[:0]
+	if c.readAhead(e.Now()) {
+		c.arrival.Set(c.tasks.at(c.upcoming).Arrival)
+	}
+	return c, c.err
+}
+
+// Run simulates until the last task has ended or, if until is above 0, exactly until then. It may be called once.
+func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
+	if c.endless = until > 0; !c.endless {
+		until = engine.Horizon
+	}
+	c.checkOver()
+	for steps := 1; !c.over && c.engine.Step(until); steps++ {
+		if steps%1024 == 0 && ctx.Err() != nil {
+			return Result{}, ctx.Err()
+		}
+	}
+	switch {
+	case c.over:
+	case c.endless:
+		c.engine.RunUntil(until)
+	case c.engine.Pending() > 0:
+		c.fail(errors.New("the run would go past the limit of 146 years of simulated time; check the lengths, arrivals and speeds"))
+	}
+	if c.err != nil {
+		return Result{}, c.err
+	}
+	result := c.close()
+	return result, c.err
+}
+
+func (c *Cluster) fail(err error) {
+	if c.err == nil {
+		c.err, c.over = err, true
+	}
+}
+
+func (c *Cluster) checkOver() {
+	if c.live == 0 && c.upcoming == noTask && !c.endless {
+		c.over = true
+	}
+}
+
+// readAhead reads the next task, which must not arrive before now, and reports whether there is one.
+func (c *Cluster) readAhead(now engine.Time) bool {
+	id, t := c.tasks.add()
+	if c.upcoming = noTask; !c.source.Next(&t.Task) {
+		c.tasks.recycle(id)
+		return false
+	}
+	if t.Arrival < now || t.Need.Cores <= 0 || t.Need.Memory < 0 || !(t.Length >= 0) || t.Spans && t.Need.Cores%workloads.Core != 0 {
+		c.fail(fmt.Errorf("task %d arrives out of order, or has an impossible size: %+v", t.ID, t.Task))
+		return false
+	}
+	c.upcoming, t.stage = id, upcoming
+	return true
+}
+
+func (c *Cluster) arrive() {
+	now := c.engine.Now()
+	for {
+		id := c.upcoming
+		t := c.tasks.at(id)
+		c.live++
+		c.tally.Offered.Add(&t.Task)
+		if reason := c.sizes.shortage(&t.Task); reason != "" {
+			c.endUnstarted(t, Rejected, reason)
+			c.tasks.recycle(id)
+		} else {
+			t.stage = waiting
+			c.waiting++
+			c.tally.admit(t)
+			c.view.arrived = append(c.view.arrived, id)
+		}
+		if !c.readAhead(now) {
+			c.checkOver()
+			break
+		}
+		if next := c.tasks.at(c.upcoming).Arrival; next > now {
+			c.arrival.Set(next)
+			break
+		}
+	}
+	c.idleWakes = 0
+	c.notify()
+}
+
+// notify has the scheduler called at the end of the instant, if it has anything to decide.
+func (c *Cluster) notify() {
+	if c.waiting > 0 && !c.decision.IsSet() {
+		c.decision.Set(c.engine.Now())
+	}
+}
+
+// maxIdleWakes stops a scheduler that keeps asking to be woken and never acts.
+const maxIdleWakes = 1_000_000
+
+func (c *Cluster) wakeScheduler() {
+	if c.upcoming == noTask && c.live == c.waiting && !c.endless {
+		if c.idleWakes++; c.idleWakes > maxIdleWakes {
+			c.view.refuse("asked to be woken %d times in a row while nothing ran", maxIdleWakes)
+		}
+	}
+	c.decision.Set(c.engine.Now())
+}
+
+func (c *Cluster) decide() {
+	v := &c.view
+	c.scheduler.Schedule(v)
+	for _, id := range v.finished {
+		c.tasks.recycle(id)
+	}
+	for _, id := range v.rejected {
+		c.tasks.recycle(id)
+	}
+	v.arrived, v.finished, v.rejected, v.changed = v.arrived[:0], v.finished[:0], v.rejected[:0], v.changed[:0]
+}
+
+// complete ends a task whose outcome has been filled in. Its id stays valid until the scheduler has heard.
+func (c *Cluster) complete(id TaskID, t *task) {
+	c.outcome.Finish = c.engine.Now()
+	c.tally.Makespan = c.outcome.Finish
+	c.end(t, Completed, "")
+	c.view.finished = append(c.view.finished, id)
+	c.idleWakes = 0
+	c.notify()
+	c.checkOver()
+}
+
+func (c *Cluster) endUnstarted(t *task, state State, reason string) {
+	c.outcome = Outcome{Shares: c.outcome.Shares[:0]}
+	c.end(t, state, reason)
+}
+
+func (c *Cluster) end(t *task, state State, reason string) {
+	o := &c.outcome
+	o.Task, o.State, o.Reason = &t.Task, state, reason
+	if c.audit != nil {
+		c.audit.taskEnds(t, o)
+	}
+	t.stage = ended
+	c.live--
+	if c.tally.Tasks[state]++; state != Completed {
+		c.tally.Reasons[state.String()+": "+reason]++
+	}
+	if c.observe != nil {
+		c.observe(o)
+	}
+}

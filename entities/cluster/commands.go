@@ -1,0 +1,150 @@
+package cluster
+
+import (
+	"fmt"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/workloads"
+)
+
+// Start runs a waiting task now, on machines that have room for it. Only a task that spans may have several shares.
+// Like every command it takes effect at once, and an illegal one ends the run with a PolicyError.
+func (v *View) Start(id TaskID, on ...Share) {
+	c := v.cluster
+	t := v.take("started", id, on, v.Room)
+	if t == nil {
+		return
+	}
+	start := func(m *machine, id TaskID, t *task) {
+		m.begin(id, t)
+		m.surprise()
+		m.settle()
+	}
+	if len(on) == 1 {
+		start(c.machines[on[0].Machine], id, t)
+		return
+	}
+	g := c.newGang(id, on)
+	g.start, g.running = v.Now(), len(on)
+	for i, share := range on {
+		start(c.machines[share.Machine], g.parts[i], c.tasks.at(g.parts[i]))
+	}
+}
+
+// Enqueue puts a waiting task in a machine's own queue. It starts when those before it have, and it fits.
+// A task with several shares starts when that is true on all their machines.
+func (v *View) Enqueue(id TaskID, on ...Share) {
+	c := v.cluster
+	t := v.take("queued", id, on, v.Size)
+	if t == nil {
+		return
+	}
+	var booked span
+	if c.index.forecast != nil {
+		booked = c.forecast().book(&t.Task, on)
+	}
+	if len(on) == 1 {
+		m := c.machines[on[0].Machine]
+		if m.enqueue(id, t); m.queued == 1 {
+			m.proceed()
+		}
+		return
+	}
+	g := c.newGang(id, on)
+	g.booked = booked
+	for i, share := range on {
+		c.machines[share.Machine].enqueue(g.parts[i], c.tasks.at(g.parts[i]))
+	}
+	c.beginGang(c.tasks.at(g.parts[0]))
+	c.gangs.proceed()
+}
+
+// Reject ends a waiting task without running it.
+func (v *View) Reject(id TaskID) {
+	c := v.cluster
+	t := v.waitingTask("rejected", id)
+	if t == nil {
+		return
+	}
+	reason := c.sizes.shortage(&t.Task)
+	if reason == "" {
+		reason = "the scheduler refused it"
+	}
+	c.waiting--
+	c.tally.unbounded = true
+	c.endUnstarted(t, Rejected, reason)
+	v.rejected = append(v.rejected, id)
+	c.checkOver()
+}
+
+// WakeAt has Schedule called at a later time, instead of any time asked for before.
+func (v *View) WakeAt(at engine.Time) {
+	if at <= v.Now() {
+		v.refuse("asked to be woken at %v, which is not in the future,", at)
+		return
+	}
+	v.cluster.wake.Set(at)
+}
+
+func (v *View) refuse(format string, args ...any) {
+	v.cluster.fail(&PolicyError{"scheduler", fmt.Sprintf(format, args...) + " at " + v.Now().String()})
+}
+
+func (v *View) waitingTask(verb string, id TaskID) *task {
+	if tasks := &v.cluster.tasks; id >= 0 && id < tasks.size && tasks.at(id).stage == waiting {
+		return tasks.at(id)
+	}
+	v.refuse("%s task %d, which is not waiting,", verb, id)
+	return nil
+}
+
+// take checks a command's shares against what each machine offers, and takes the task from the scheduler.
+func (v *View) take(verb string, id TaskID, on []Share, offer func(MachineID) workloads.Resources) *task {
+	t := v.waitingTask(verb, id)
+	if t == nil {
+		return nil
+	}
+	if (len(on) != 1 || on[0].Cores != 0 && on[0].Cores != t.Need.Cores) && !v.divides(&t.Task, on) {
+		v.refuse("%s task %d with shares %v, which do not divide its %v cores in a way that it allows,", verb, id, fmt.Sprint(on), t.Need.Cores)
+		return nil
+	}
+	for _, share := range on {
+		if uint(share.Machine) >= uint(v.Machines()) {
+			v.refuse("%s task %d on machine %d, which does not exist,", verb, id, share.Machine)
+			return nil
+		}
+		if need, has := share.need(&t.Task), offer(share.Machine); !has.Covers(need) {
+			v.refuse("%s task %d, which needs %v cores and %v, on machine %d, which offers %v cores and %v,",
+				verb, id, need.Cores, need.Memory, share.Machine, has.Cores, has.Memory)
+			return nil
+		}
+	}
+	t.stage = placed
+	v.cluster.waiting--
+	return t
+}
+
+func (s Share) need(t *workloads.Task) workloads.Resources {
+	if s.Cores == 0 {
+		return t.Need
+	}
+	return t.Part(s.Cores)
+}
+
+// divides reports whether shares are whole cores on different machines, and add up to a spanning task's.
+func (v *View) divides(t *workloads.Task, shares []Share) bool {
+	v.inShares = append(v.inShares, make([]bool, v.Machines()-len(v.inShares))...)
+	missing, checked := t.Need.Cores, 0
+	for _, s := range shares {
+		if s.Cores <= 0 || s.Cores != s.Cores.Whole() || uint(s.Machine) >= uint(v.Machines()) || v.inShares[s.Machine] {
+			break
+		}
+		v.inShares[s.Machine] = true
+		missing -= s.Cores
+		checked++
+	}
+	for _, s := range shares[:checked] {
+		v.inShares[s.Machine] = false
+	}
+	return t.Spans && checked == len(shares) && missing == 0
+}

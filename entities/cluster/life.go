@@ -1,0 +1,213 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/virga/virga/engine"
+)
+
+// A life is the part of a machine that seldom changes, kept apart so that the rest stays in few cache lines.
+type life struct {
+	spec     VM
+	status   status
+	paused   bool
+	draining bool
+	speed    float64 // share of the rated
+	demand   float64 // as its host last heard it
+
+	from, to engine.Time // placed, released
+}
+
+type status uint8
+
+const (
+	planned status = iota
+	booting
+	up
+	released
+	refused // no host had room
+)
+
+// exists reports whether the machine holds its resources.
+func (l *life) exists() bool { return l.status == booting || l.status == up }
+
+// accepts reports whether tasks may be queued on the machine.
+func (l *life) accepts() bool { return l.exists() && !l.draining }
+
+func (c *Cluster) build(p Platform) error {
+	if c.virtual {
+		c.addHosts(p.Hosts)
+	} else {
+		for _, h := range p.Hosts {
+			p.VMs = append(p.VMs, VM{Hardware: h.Hardware})
+		}
+	}
+	machines, lives, runs := make([]machine, len(p.VMs)), make([]life, len(p.VMs)), make(runHeap, len(p.VMs))
+	for i, vm := range p.VMs {
+		machines[i].life, machines[i].running = &lives[i], runs[i:i:i+1]
+		if err := c.add(&machines[i], vm); err != nil {
+			return fmt.Errorf("VM %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+// AddVM creates a VM during the run. It asks for a host at its Start, or at once if that has passed.
+func (c *Cluster) AddVM(vm VM) (MachineID, error) {
+	if !c.virtual {
+		return 0, errors.New("tasks run directly on this cluster's hosts, so it cannot have VMs")
+	}
+	c.tally.unbounded = true
+	m := &machine{life: new(life)}
+	err := c.add(m, vm)
+	return m.id, err
+}
+
+func (c *Cluster) add(m *machine, vm VM) error {
+	if err := vm.check(); err != nil {
+		return err
+	}
+	m.cluster, m.id, m.due, m.stretch = c, MachineID(len(c.machines)), notDue, 1
+	m.size, m.free, m.mips, m.sharing = vm.size(), vm.size(), vm.MIPS, vm.Sharing
+	m.life.spec, m.life.speed = vm, 1
+	m.timer = c.engine.NewTimer(engine.Completion, m.finish)
+	c.machines = append(c.machines, m)
+	c.sizes.add(m.size, 1)
+	c.tally.fastest = max(c.tally.fastest, vm.MIPS)
+	if vm.Start > c.engine.Now() {
+		c.engine.At(vm.Start, engine.Placement, m.create)
+	} else {
+		m.create()
+	}
+	return nil
+}
+
+func (m *machine) create() {
+	c, l := m.cluster, m.life
+	if l.status != planned {
+		return
+	}
+	if c.hosts != nil && !c.placeVM(m) {
+		l.status = refused
+		c.sizes.add(m.size, -1)
+		m.refresh()
+		return
+	}
+	l.status, l.from = up, c.engine.Now()
+	if m.meter = newMeter(&l.spec.Hardware, l.from); m.host != nil && m.host.meter != nil {
+		if m.meter != nil {
+			c.fail(fmt.Errorf("VM %d and its host both have a power curve; keep one", m.id))
+		}
+		m.meter = m.host.meter
+	}
+	if l.spec.Boot > 0 {
+		l.status = booting
+		c.engine.At(l.from.Add(l.spec.Boot), engine.Completion, func() {
+			if l.status == booting {
+				l.status = up
+				m.refresh()
+			}
+		})
+	}
+	m.refresh()
+}
+
+// coreSpeed is the MIPS of one of the machine's cores whenever it runs. A slowed host caps its VMs.
+func (m *machine) coreSpeed() float64 {
+	if h := m.host; h != nil {
+		return min(m.mips*m.life.speed, h.MIPS*h.speed)
+	}
+	return m.mips * m.life.speed
+}
+
+// refresh puts a change in the machine's life into effect, and tells the scheduler.
+func (m *machine) refresh() {
+	c, l := m.cluster, m.life
+	m.advance()
+	if m.speed = 0; l.status == up && !l.paused {
+		m.speed = m.coreSpeed()
+	}
+	m.open = m.speed > 0 && !l.draining
+	m.surprises = math.MaxInt32
+	m.proceed()
+	c.gangs.proceed()
+	c.view.changed = append(c.view.changed, m.id)
+	c.notify()
+}
+
+// Pause freezes a machine. Its tasks keep their place, and it draws idle power.
+func (c *Cluster) Pause(id MachineID) { c.setPaused(id, true) }
+
+// Resume undoes Pause.
+func (c *Cluster) Resume(id MachineID) { c.setPaused(id, false) }
+
+func (c *Cluster) setPaused(id MachineID, paused bool) {
+	c.machines[id].life.paused = paused
+	c.machines[id].refresh()
+}
+
+// Release closes a machine to new tasks. Once it has finished those that it has, it draws no more power
+// and gives its resources back to its host.
+func (c *Cluster) Release(id MachineID) {
+	m := c.machines[id]
+	if l := m.life; l.status == planned || l.accepts() {
+		if l.draining = true; l.status == planned {
+			l.status = released
+		}
+		c.sizes.add(m.size, -1)
+		m.refresh()
+	}
+}
+
+func (m *machine) retireIfDrained() {
+	l := m.life
+	if !l.draining || !l.exists() || m.queued > 0 || m.free != m.size {
+		return
+	}
+	l.status, l.to, m.speed = released, m.cluster.engine.Now(), 0
+	if m.ownsMeter() {
+		m.meter.advance(l.to)
+		m.meter.watts = 0
+	}
+	if m.host != nil {
+		m.cluster.unplaceVM(m)
+	}
+}
+
+func (m *machine) ownsMeter() bool { return m.meter != nil && m.life.spec.Power != nil }
+
+// SetSpeed makes a machine run at a share of its rated speed, above 0 and at most 1, from now on.
+func (c *Cluster) SetSpeed(id MachineID, share float64) {
+	if c.checkSpeed(share) {
+		c.machines[id].life.speed = share
+		c.machines[id].refresh()
+	}
+}
+
+// SetHostSpeed is SetSpeed for a host. No VM on it runs faster than its cores, and together they share its total.
+func (c *Cluster) SetHostSpeed(host int, share float64) {
+	if !c.virtual {
+		c.SetSpeed(MachineID(host), share)
+	} else if h := &c.hosts[host]; c.checkSpeed(share) {
+		h.speed = share
+		for _, m := range h.vms {
+			m.advance()
+			if m.speed > 0 {
+				m.speed = m.coreSpeed()
+			}
+		}
+		h.tighten()
+		for _, m := range append([]*machine(nil), h.vms...) {
+			m.refresh()
+		}
+	}
+}
+
+func (c *Cluster) checkSpeed(share float64) bool {
+	if !(share > 0 && share <= 1) {
+		c.fail(fmt.Errorf("a speed must be above 0 and at most 1, not %v", share))
+	}
+	return c.err == nil
+}

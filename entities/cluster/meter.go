@@ -1,0 +1,81 @@
+package cluster
+
+import "github.com/virga/virga/engine"
+
+// A meter integrates the power curve of a host or a VM. At each instant it divides all the power among
+// the tasks in proportion to the MIPS that they use; with no task running, the energy is idle energy.
+type meter struct {
+	power    Power
+	capacity float64 // MIPS
+	used     float64
+	users    int // machines with some MIPS in use
+	watts    float64
+	updated  engine.Time
+
+	joules, idleJoules float64
+	perMIPS            float64 // what one MIPS, in use since the meter was last idle, has been charged
+}
+
+func newMeter(h *Hardware, now engine.Time) *meter {
+	if h.Power == nil {
+		return nil
+	}
+	return &meter{power: h.Power, capacity: h.totalMIPS(), watts: h.Power[0], updated: now}
+}
+
+func (e *meter) advance(now engine.Time) {
+	if now == e.updated {
+		return
+	}
+	joules := e.watts * float64(now-e.updated) * 1e-9
+	e.updated = now
+	if e.joules += joules; e.users == 0 {
+		e.idleJoules += joules
+	} else {
+		e.perMIPS += joules / e.used
+	}
+}
+
+// An attribution is a machine's account with its meter.
+type attribution struct {
+	seen    float64 // the meter's perMIPS when last read
+	joules  float64
+	perCore float64 // what a millionth of a core, asked for since the machine was last empty, has been charged
+}
+
+// attribute charges the machine for its use of the meter so far. It must precede every change to busy or used.
+func (m *machine) attribute() {
+	if m.meter == nil {
+		return
+	}
+	m.meter.advance(m.updated)
+	if rise := m.meter.perMIPS - m.energy.seen; rise != 0 && m.used > 0 {
+		m.energy.joules += m.used * rise
+		m.energy.perCore += m.used * rise / float64(m.busy)
+	}
+	m.energy.seen = m.meter.perMIPS
+}
+
+// draw tells the meter that the machine now uses the given MIPS instead of m.used.
+func (m *machine) draw(used float64) {
+	m.attribute()
+	e := m.meter
+	if m.used == 0 {
+		e.users++
+	} else if used == 0 {
+		e.users--
+	}
+	switch {
+	case e.users == 0: // starting afresh keeps rounding errors from building up
+		e.used, e.perMIPS, m.energy.seen = 0, 0, 0
+	case e.users == 1 && used > 0:
+		e.used = used
+	default:
+		e.used += used - m.used
+	}
+	e.watts = e.power.At(e.used / e.capacity)
+}
+
+func (m *machine) joulesOf(r run, t *task) float64 {
+	return (m.energy.perCore - r.joules) * float64(t.Need.Cores)
+}

@@ -1,0 +1,106 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/workloads"
+)
+
+// Sharing says what a machine does when its tasks ask for more cores than it has.
+type Sharing uint8
+
+const (
+	// SpaceShared machines give each task cores of its own, and make the others wait.
+	SpaceShared Sharing = iota
+	// TimeShared machines run all their tasks at once, and divide the cores in proportion to the requests.
+	TimeShared
+)
+
+// Power is the watts drawn at evenly spaced utilizations from idle to full, and is linear in between.
+// It has at least two values, or is nil for a machine with no curve.
+type Power []float64
+
+// At gives the watts at a utilization from 0 to 1.
+func (p Power) At(utilization float64) float64 {
+	x := min(utilization, 1) * float64(len(p)-1)
+	i := min(int(x), len(p)-2)
+	return p[i] + (p[i+1]-p[i])*(x-float64(i))
+}
+
+// Hardware is what hosts and VMs have in common.
+type Hardware struct {
+	Cores   workloads.Cores
+	MIPS    float64         // of each core
+	Memory  workloads.Bytes // 0 is unlimited; such a VM reserves none of its host's
+	Sharing Sharing
+	Power   Power
+}
+
+// A Host is a physical machine.
+type Host struct {
+	Hardware
+	// Overcommit is how many times its MIPS the host lets VMs reserve; 0 means 1.
+	Overcommit float64
+}
+
+// A VM is a virtual machine. It asks for a host at Start, and is rejected if none has room.
+type VM struct {
+	Hardware
+	Start engine.Time
+	Boot  engine.Time // from being placed until it can run tasks
+}
+
+// A Platform is the hardware of a cluster. Tasks run on the VMs or, if there are none, on the hosts;
+// those are the cluster's machines, numbered in order. Without hosts, VMs stand alone.
+type Platform struct {
+	Hosts []Host
+	VMs   []VM
+}
+
+// MIPS is the most that all the machines can do at once.
+func (p Platform) MIPS() float64 {
+	var hosts, vms float64
+	for i := range p.Hosts {
+		hosts += p.Hosts[i].totalMIPS()
+	}
+	for i := range p.VMs {
+		vms += p.VMs[i].totalMIPS()
+	}
+	if hosts == 0 || vms == 0 {
+		return hosts + vms
+	}
+	return min(hosts, vms)
+}
+
+func (h *Hardware) totalMIPS() float64 { return h.Cores.Float() * h.MIPS }
+
+// unlimited is the memory of a machine that states none.
+const unlimited workloads.Bytes = 1 << 62
+
+func (h *Hardware) size() workloads.Resources {
+	if h.Memory == 0 {
+		return workloads.Resources{Cores: h.Cores, Memory: unlimited}
+	}
+	return workloads.Resources{Cores: h.Cores, Memory: h.Memory}
+}
+
+func (h *Hardware) check() error {
+	if h.Cores <= 0 || !(h.MIPS > 0) || h.Memory < 0 || len(h.Power) == 1 {
+		return errors.New("cores and MIPS must be above 0, memory 0 or more, and a power curve needs two values")
+	}
+	return nil
+}
+
+func (p Platform) check() error {
+	if len(p.Hosts)+len(p.VMs) == 0 {
+		return errors.New("the platform has no host and no VM")
+	}
+	for i := range p.Hosts {
+		if err := p.Hosts[i].check(); err != nil {
+			return fmt.Errorf("host %d: %w", i, err)
+		}
+	}
+	return nil
+}

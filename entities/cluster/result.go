@@ -1,0 +1,183 @@
+package cluster
+
+import (
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/workloads"
+)
+
+// A Result sums up a run.
+type Result struct {
+	Tasks   [states]int    // by State; together, the whole workload
+	Reasons map[string]int // why tasks did not complete
+
+	Offered  workloads.Demand // of the tasks that arrived
+	End      engine.Time
+	Makespan engine.Time // the last completion
+	// MakespanBound is a time before which no policy could finish the admitted tasks.
+	// It is 0 if some did not complete, or if VMs were added that the platform does not list.
+	MakespanBound engine.Time
+
+	Utilization   float64 // MIPS in use over total MIPS, of the hosts if there are any
+	VMUtilization float64 // the mean over VMs of their busy share, while they existed
+	VMsRejected   int
+
+	Metered    bool // something has a power curve
+	Joules     float64
+	IdleJoules float64 // drawn while no task ran there, and so attributed to none
+}
+
+// Usage sums up one machine's part in a run.
+type Usage struct {
+	Hardware
+	Host     int // -1 for a VM that has none
+	Lifetime engine.Time
+	Work     float64 // MI
+	Busy     float64 // the share of its cores in use over its lifetime
+	Joules   float64 // all that its own curve drew, or its tasks' share of what its host's did
+}
+
+type tally struct {
+	Result
+	mips, fastest float64
+	drained       float64 // when, in seconds, a fluid served by all machines at once would be gone
+	latest        float64 // when the last task would end, alone on the fastest machine
+	unbounded     bool
+}
+
+func (y *tally) admit(t *task) {
+	arrival := t.Arrival.Seconds()
+	if y.drained < arrival {
+		y.drained = arrival
+	}
+	y.drained += t.Work() / y.mips
+	if end := arrival + t.Length/y.fastest; end > y.latest {
+		y.latest = end
+	}
+}
+
+// Usage describes a machine after the run.
+func (c *Cluster) Usage(id MachineID) Usage {
+	m := c.machines[id]
+	l := m.life
+	u := Usage{Hardware: l.spec.Hardware, Host: -1, Lifetime: l.to - l.from, Work: m.work * 1e-9, Joules: m.energy.joules}
+	if l.exists() {
+		u.Lifetime = c.engine.Now() - l.from
+	}
+	if u.Lifetime > 0 {
+		u.Busy = m.busyTime / float64(m.size.Cores) / float64(u.Lifetime)
+	}
+	if m.ownsMeter() {
+		u.Joules = m.meter.joules
+	}
+	if !c.virtual {
+		u.Host = int(id)
+	} else if m.host != nil {
+		u.Host = m.host.id
+	}
+	return u
+}
+
+// Machines is the number of machines.
+func (c *Cluster) Machines() int { return len(c.machines) }
+
+func (c *Cluster) eachMeter(visit func(*meter)) {
+	for i := range c.hosts {
+		if e := c.hosts[i].meter; e != nil {
+			visit(e)
+		}
+	}
+	for _, m := range c.machines {
+		if m.ownsMeter() {
+			visit(m.meter)
+		}
+	}
+}
+
+func (c *Cluster) close() Result {
+	r := &c.tally.Result
+	r.End = c.engine.Now()
+	for _, m := range c.machines {
+		m.advance()
+		m.attribute()
+	}
+	c.endLiveTasks()
+	if !c.tally.unbounded && r.Tasks[Failed]+r.Tasks[Unfinished] == 0 {
+		r.MakespanBound = engine.Seconds(max(c.tally.drained, c.tally.latest))
+	}
+	c.eachMeter(func(e *meter) {
+		e.advance(r.End)
+		r.Metered, r.Joules, r.IdleJoules = true, r.Joules+e.joules, r.IdleJoules+e.idleJoules
+	})
+	c.measureUtilization(r)
+	if c.audit != nil {
+		c.audit.runIsOver(r)
+	}
+	return *r
+}
+
+func (c *Cluster) measureUtilization(r *Result) {
+	var work, possible, busy, lived float64
+	for id, m := range c.machines {
+		u := c.Usage(MachineID(id))
+		work, possible, busy = work+u.Work, possible+u.totalMIPS()*u.Lifetime.Seconds(), busy+u.Busy
+		if u.Lifetime > 0 {
+			lived++
+		}
+		if m.life.status == refused {
+			r.VMsRejected++
+		}
+	}
+	if c.hosts != nil {
+		possible = 0
+		for i := range c.hosts {
+			possible += c.hosts[i].totalMIPS() * r.End.Seconds()
+		}
+	}
+	if work > 0 {
+		r.Utilization, r.VMUtilization = work/possible, busy/lived
+	}
+}
+
+const tooLate = "arrives after the end of the run"
+
+// endLiveTasks gives a state to every task that the end of the run overtook.
+func (c *Cluster) endLiveTasks() {
+	if c.live == 0 && c.upcoming == noTask {
+		return
+	}
+	state, running, queued, held := Failed, "its machine stayed paused", "its machine never got to it", "the scheduler never started it"
+	if c.endless {
+		state, running, queued = Unfinished, "still running at the end of the run", "still waiting at the end of the run"
+		held = queued
+	}
+	for _, m := range c.machines {
+		for _, r := range m.running {
+			if t := c.tasks.at(r.task); t.stage == part {
+				c.gangs.all[t.ID].joules += m.joulesOf(r, t)
+			} else {
+				m.describe(r, t)
+				c.end(t, state, running)
+			}
+		}
+	}
+	for _, g := range c.gangs.all {
+		if g.running > 0 {
+			c.describeGang(g)
+			c.end(c.tasks.at(g.task), state, running)
+		}
+	}
+	for id := range c.tasks.size {
+		if t := c.tasks.at(id); t.stage == waiting {
+			c.endUnstarted(t, state, held)
+		} else if t.stage == placed {
+			c.endUnstarted(t, state, queued)
+		}
+	}
+	for c.upcoming != noTask {
+		id := c.upcoming
+		c.live++
+		c.endUnstarted(c.tasks.at(id), state, tooLate)
+		c.tasks.recycle(id)
+		c.readAhead(0)
+	}
+}

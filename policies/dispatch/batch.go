@@ -1,0 +1,135 @@
+package dispatch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/workloads"
+)
+
+// BatchOptions are those of MinMin and MaxMin.
+type BatchOptions struct {
+	Period engine.Time `key:"period" doc:"gather tasks and map them at multiples of this time; with 0, a batch is what arrives at one instant"`
+}
+
+// A batch scheduler gathers tasks and then maps them all.
+//
+// Among tasks that need the same resources, a longer one never finishes earlier. So each such class is sorted
+// once, and only its first task competes; where all tasks are alike, mapping n of them takes O(n log n).
+type batch struct {
+	BatchOptions
+	sign   float64 // of the order within a class: 1 for shortest first, -1 for longest
+	mapAll func(*cluster.View, []class)
+
+	gathered []cluster.TaskID
+	held     []cluster.TaskID
+	members  []member
+	classes  []class
+}
+
+type member struct {
+	keyed
+	need  workloads.Resources
+	spans bool
+}
+
+// A class is the tasks with one need that are still to be mapped, and the last known best choice for the first.
+type class struct {
+	tasks []member
+	best  cluster.Forecast
+}
+
+func (p *batch) Schedule(v *cluster.View) {
+	if len(v.Changed()) > 0 {
+		p.gathered, p.held = append(p.held, p.gathered...), nil
+	}
+	if p.gathered = append(p.gathered, v.Arrived()...); len(p.gathered) == 0 {
+		return
+	}
+	if p.Period > 0 && v.Now()%p.Period != 0 {
+		v.WakeAt((v.Now() - v.Now()%p.Period).Add(p.Period))
+		return
+	}
+	p.classify(v)
+	if p.gathered = p.gathered[:0]; len(p.classes) > 1 {
+		p.mapAll(v, p.classes)
+	} else if len(p.classes) == 1 {
+		for p.classes[0].mapFirst(v) {
+		}
+	}
+}
+
+func (p *batch) classify(v *cluster.View) {
+	p.members, p.classes = p.members[:0], p.classes[:0]
+	for order, id := range p.gathered {
+		t := v.Task(id)
+		p.members = append(p.members, member{keyed{p.sign * t.Length, order, id}, t.Need, t.Spans})
+	}
+	slices.SortFunc(p.members, func(a, b member) int {
+		if kind := a.compareNeeds(b); kind != 0 {
+			return kind
+		}
+		return cmp.Or(cmp.Compare(a.key, b.key), a.order-b.order)
+	})
+	var held []member
+	for rest := p.members; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].compareNeeds(rest[0]) == 0 {
+			n++
+		}
+		if len(p.classes) < cap(p.classes) {
+			p.classes = p.classes[:len(p.classes)+1] // keeps the room for shares that the slot has
+		} else {
+			p.classes = append(p.classes, class{})
+		}
+		c := &p.classes[len(p.classes)-1]
+		if c.tasks, rest = rest[:n], rest[n:]; !c.choose(v) {
+			held, p.classes = append(held, c.tasks...), p.classes[:len(p.classes)-1]
+		}
+	}
+	slices.SortFunc(held, func(a, b member) int { return a.order - b.order })
+	for _, m := range held {
+		if !giveUp(v, m.id) {
+			p.held = append(p.held, m.id)
+		}
+	}
+}
+
+func (a member) compareNeeds(b member) int {
+	switch {
+	case a.need != b.need:
+		return cmp.Or(cmp.Compare(a.need.Cores, b.need.Cores), cmp.Compare(a.need.Memory, b.need.Memory))
+	case a.spans == b.spans:
+		return 0
+	case a.spans:
+		return 1
+	}
+	return -1
+}
+
+// choose finds the best machine for the first task, and reports whether any can take it.
+func (c *class) choose(v *cluster.View) bool {
+	best, ok := v.Best(v.Task(c.tasks[0].id), cluster.EarliestFinish)
+	best.Shares = append(c.best.Shares[:0], best.Shares...)
+	c.best = best
+	return ok
+}
+
+// review brings the choice up to date, and reports whether it still stood. Mapping a task only makes machines
+// later, so a choice stands while its own finish does.
+func (c *class) review(v *cluster.View) bool {
+	if v.Forecast(v.Task(c.tasks[0].id), c.best.Shares...).Finish == c.best.Finish {
+		return true
+	}
+	c.choose(v)
+	return false
+}
+
+// mapFirst queues the first task as chosen, and reports whether the class has another.
+func (c *class) mapFirst(v *cluster.View) bool {
+	v.Enqueue(c.tasks[0].id, c.best.Shares...)
+	c.tasks = c.tasks[1:]
+	return len(c.tasks) > 0 && c.choose(v)
+}
