@@ -19,6 +19,14 @@ func (w Workload) While(keep func(*Task) bool) Workload {
 	}
 }
 
+// First keeps the first n tasks.
+func (w Workload) First(n int) Workload {
+	return func() Source {
+		left := n
+		return w.While(func(*Task) bool { left--; return left >= 0 })()
+	}
+}
+
 // Between keeps the tasks that arrive at from or later, and before to.
 func (w Workload) Between(from, to engine.Time) Workload {
 	return func() Source {

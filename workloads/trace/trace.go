@@ -186,7 +186,7 @@ func Reasons(counts map[string]int) (lines []string) {
 	for _, reason := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
 	}) {
-		lines = append(lines, fmt.Sprintf("%d %s", counts[reason], reason))
+		lines = append(lines, fmt.Sprintf("%d: %s", counts[reason], reason))
 	}
 	return lines
 }

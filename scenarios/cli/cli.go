@@ -1,0 +1,100 @@
+// Package cli is the virga command, as a library, so that a program of your own can add policies to it.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"github.com/virga/virga/policies"
+	"github.com/virga/virga/scenarios/internal/report"
+)
+
+// Exit statuses.
+const (
+	done      = 0
+	runFailed = 1
+	badInput  = 2
+)
+
+// Main runs the command line with the built-in policies and any others given, and exits.
+func Main(extra ...policies.Policy) {
+	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr, extra))
+}
+
+// An app is one use of the command line.
+type app struct {
+	stdout, stderr io.Writer
+	extra          []policies.Policy
+	log            zerolog.Logger
+
+	json, quiet bool
+	logLevel    string
+}
+
+// A failure is an error that the user's input is not to blame for.
+type failure struct{ error }
+
+func execute(args []string, stdout, stderr io.Writer, extra []policies.Policy) int {
+	a := &app{stdout: stdout, stderr: stderr, extra: extra}
+	root := a.root()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.Execute()
+	if err == nil {
+		return done
+	}
+	fmt.Fprintln(stderr, "virga:", report.Printable(err.Error()))
+	if _, ok := errors.AsType[failure](err); ok {
+		return runFailed
+	}
+	return badInput
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "virga",
+		Short: "Virga simulates cloud systems and compares their policies",
+		Example: `  virga new quickstart && virga run quickstart.toml
+  virga replay DAS2-fs1-2003-1.swf.gz --load 0.9`,
+		Version:           version(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.startLog() },
+	}
+	root.SetFlagErrorFunc(flagError)
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress and no log but errors")
+	flags.StringVar(&a.logLevel, "log-level", "info", "debug, info, warn or error")
+	root.AddCommand(a.runCommand(), a.replayCommand(), a.inspectCommand(), a.newCommand(), a.checkCommand(), a.policiesCommand())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == "github.com/virga/virga" {
+				return cmp.Or(module.Version, "(devel)")
+			}
+		}
+	}
+	return "(devel)"
+}
+
+// interruptible ends at the first Ctrl-C, and lets a second one kill the process.
+func interruptible() (context.Context, func()) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}

@@ -1,0 +1,102 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// Assign applies KEY=VALUE from the command line. A value that is not valid TOML is a string,
+// and paths are relative to the current folder.
+func Assign(t Table, assignment string) error {
+	key, text, ok := strings.Cut(assignment, "=")
+	if key = strings.TrimSpace(key); !ok || key == "" {
+		return errors.New("write it as KEY=VALUE, like hosts.0.count=100")
+	}
+	var value any = strings.TrimSpace(text)
+	var parsed Table
+	if toml.Unmarshal([]byte("value="+text), &parsed) == nil && len(parsed) == 1 {
+		value = Clone(parsed["value"])
+	}
+	return Set(t, key, anchor(key, value, "."))
+}
+
+// Set puts a value at a dotted key, which reaches a list's member by name, label or index.
+func Set(t Table, key string, value any) error {
+	path := strings.Split(key, ".")
+	if slices.Contains(path, "") {
+		return fmt.Errorf("%q has an empty part; write it like hosts.0.count", key)
+	}
+	_, err := set(t, path, value)
+	return err
+}
+
+func set(node any, path []string, value any) (any, error) {
+	if len(path) == 0 {
+		return Clone(value), nil
+	}
+	if list, ok := node.([]any); ok {
+		return setInList(list, path, value)
+	}
+	t, ok := node.(Table)
+	if !ok {
+		t = Table{}
+	}
+	key, _ := Lookup(t, path[0])
+	child, rest := t[key], path[1:]
+	// A policy, or a lone [hosts] table, stands for a list of one.
+	if _, isName := child.(string); len(rest) > 1 && (isName || child != nil && (rest[0] == "0" || Same(rest[0], MemberName(child)))) {
+		child = List(child)
+	}
+	child, err := set(child, rest, value)
+	t[key] = child
+	return t, At(key, err)
+}
+
+func setInList(list []any, path []string, value any) (any, error) {
+	var names []string
+	for _, member := range list {
+		names = append(names, MemberName(member))
+	}
+	i, used := -1, 0
+	for n := 1; n <= len(path) && i < 0; n++ { // a label may have dots in it
+		name := strings.Join(path[:n], ".")
+		i, used = slices.IndexFunc(names, func(k string) bool { return Same(k, name) }), n
+	}
+	if index, err := strconv.Atoi(path[0]); i < 0 && err == nil && index >= 0 && index < len(list) {
+		i, used = index, 1
+	}
+	if i < 0 {
+		for index := range names {
+			if names[index] == "" {
+				names[index] = strconv.Itoa(index)
+			}
+		}
+		_, err := Choose("member", path[0], names)
+		return list, fmt.Errorf("is a list, so the next part of the key must be a name or an index: %w", err)
+	}
+	member := list[i]
+	if name, ok := member.(string); ok && used < len(path) {
+		member = Table{"use": name}
+	}
+	member, err := set(member, path[used:], value)
+	list[i] = member
+	return list, At(strings.Join(path[:used], "."), err)
+}
+
+// MemberName is what a dotted key calls a list's member. It is empty if only its index will do.
+func MemberName(member any) string {
+	if t, ok := member.(Table); ok {
+		for _, key := range []string{"label", "name", "use"} {
+			if name, ok := Get(t, key).(string); ok {
+				return name
+			}
+		}
+	}
+	name, _ := member.(string)
+	return name
+}

@@ -1,0 +1,59 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/scenarios/internal/document"
+	"github.com/virga/virga/scenarios/internal/spec"
+)
+
+// group gives the number of the first machine in the group that a change names, and the size of the group.
+func (m *Model) group(change *spec.Change) (first, size int) {
+	counts, vms := m.counts()
+	if change.VMs != "" {
+		counts = vms
+	}
+	return sum(counts[:change.Group]), counts[change.Group]
+}
+
+func (m *Model) checkChanges() error {
+	for i, change := range m.spec.Changes {
+		if _, size := m.group(&change); change.Count > size {
+			return document.Errorf(fmt.Sprintf("changes.%d.count", i), "is more than the %d in the group; lower it", size)
+		}
+	}
+	return nil
+}
+
+// scheduleChanges sets what happens to machines for after an instant's completions and before its arrivals.
+func (m *Model) scheduleChanges(e *engine.Engine, c *cluster.Cluster, s *site) {
+	for _, r := range s.releases {
+		e.At(r.at, engine.Failure, func() { c.Release(r.vm) })
+	}
+	for _, change := range m.spec.Changes {
+		first, size := m.group(&change)
+		e.At(change.At, engine.Failure, func() {
+			for i := range cmp.Or(change.Count, size) {
+				apply(c, &change, first+i)
+			}
+		})
+	}
+}
+
+func apply(c *cluster.Cluster, change *spec.Change, number int) {
+	switch id := cluster.MachineID(number); {
+	case change.Action == "pause":
+		c.Pause(id)
+	case change.Action == "resume":
+		c.Resume(id)
+	case change.Action == "release":
+		c.Release(id)
+	case change.Hosts != "":
+		c.SetHostSpeed(number, change.Speed)
+	default:
+		c.SetSpeed(id, change.Speed)
+	}
+}

@@ -1,0 +1,76 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/virga/virga/workloads/trace"
+)
+
+// Inputs reads each trace once, however many runs use it, and tells the user what was left out or repaired.
+type Inputs struct {
+	log    zerolog.Logger
+	traces map[inputKey]*trace.Trace
+	warned map[string]bool
+}
+
+type inputKey struct {
+	paths   string
+	options trace.Options
+}
+
+// NewInputs returns an empty cache.
+func NewInputs(log zerolog.Logger) *Inputs {
+	return &Inputs{log, map[inputKey]*trace.Trace{}, map[string]bool{}}
+}
+
+// Trace reads a trace, or gives it again.
+func (in *Inputs) Trace(paths []string, options trace.Options) (*trace.Trace, error) {
+	key := inputKey{strings.Join(paths, "\n"), options}
+	if t := in.traces[key]; t != nil {
+		return t, nil
+	}
+	t, err := trace.Open(paths, options)
+	if err != nil {
+		return nil, err
+	}
+	in.traces[key] = t
+	if len(t.Machines) > 0 {
+		in.traces[inputKey{key.paths, trace.Options{MachinesOnly: true}}] = t
+	}
+	if t.Tasks > 0 {
+		in.log.Info().Msgf("read %d tasks from %d rows of %s", t.Tasks, t.Rows, t.Format)
+		for _, reason := range trace.Reasons(t.Skipped) {
+			in.log.Info().Msg("skipped " + reason)
+		}
+		for _, reason := range trace.Reasons(t.Repaired) {
+			in.log.Info().Msg("repaired " + reason)
+		}
+		for _, warning := range t.Warnings {
+			in.Warn("%s", warning)
+		}
+	}
+	return t, nil
+}
+
+// Tasks is Trace for a trace that must have tasks.
+func (in *Inputs) Tasks(paths []string, options trace.Options) (*trace.Trace, error) {
+	t, err := in.Trace(paths, options)
+	switch {
+	case err != nil || t.Tasks > 0:
+		return t, err
+	case len(t.Machines) > 0 && t.Facts["machine_rows"] == float64(t.Rows):
+		return nil, fmt.Errorf("%s: has machines but no tasks; add the task_events or instance_events files", t.Files[0])
+	}
+	return nil, fmt.Errorf(`%s: none of its %d rows gives a task; "virga inspect" shows why`, strings.Join(paths, ", "), t.Rows)
+}
+
+// Warn gives a warning, once.
+func (in *Inputs) Warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !in.warned[warning] {
+		in.warned[warning] = true
+		in.log.Warn().Msg(warning)
+	}
+}

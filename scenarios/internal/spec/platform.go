@@ -1,0 +1,141 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/scenarios/internal/document"
+)
+
+// MaxMachines is the most hosts, and the most VMs, in a scenario.
+const MaxMachines = 2_000_000
+
+// A Group is what [[hosts]] and [[vms]] have in common. An absent count is 0, and other absent values are nil.
+type Group struct {
+	Name    string               `key:"name"`
+	Count   int                  `key:"count" min:"1" max:"2000000"`
+	Cores   Varying[cores]       `key:"cores"`
+	MIPS    Varying[mips]        `key:"mips"`
+	Memory  Varying[machineSize] `key:"memory"`
+	Sharing string               `key:"sharing" oneof:"space time"`
+	Power   *Power               `key:"power"`
+}
+
+// Hosts is one [[hosts]] table.
+type Hosts struct {
+	Group
+	Overcommit float64  `key:"overcommit" min:"1" max:"1000000"`
+	Trace      []string `key:"trace"`
+}
+
+// VMs is one [[vms]] table.
+type VMs struct {
+	Group
+	Start    Varying[seconds] `key:"start"`
+	Boot     Varying[seconds] `key:"boot"`
+	Lifetime Varying[seconds] `key:"lifetime"`
+}
+
+// Power is a line from idle to peak, or a table.
+type Power struct {
+	Idle  Varying[watts] `key:"idle"`
+	Peak  Varying[watts] `key:"peak"`
+	Table []Fixed[watts] `key:"table"`
+}
+
+// Check wants one of the two forms.
+func (p *Power) Check() error {
+	isLine := p.Idle.Given() && p.Peak.Given()
+	switch {
+	case isLine == (p.Table != nil) || !isLine && (p.Idle.Given() || p.Peak.Given()):
+		return errors.New("needs idle and peak, or else a table of watts at even steps from idle to full load")
+	case len(p.Table) == 1:
+		return document.Errorf("table", "needs at least two values, for idle and for full load")
+	case isLine && p.Idle.Constant != nil && p.Peak.Constant != nil && *p.Peak.Constant < *p.Idle.Constant:
+		return document.Errorf("peak", "is below idle; give the total power at full load")
+	}
+	return nil
+}
+
+// Check refuses what cannot go with a trace.
+func (h *Hosts) Check() error {
+	if h.Trace != nil && (h.Cores.Given() && h.Cores.Constant == nil || h.Memory.Given() && h.Memory.Constant == nil) {
+		return errors.New("with a trace, cores and memory are those of its largest machine, and cannot vary; give plain values")
+	}
+	return nil
+}
+
+// A Change is something that happens to a group's first machines at a set time.
+type Change struct {
+	At     engine.Time `key:"at"`
+	Hosts  string      `key:"hosts"`
+	VMs    string      `key:"vms"`
+	Count  int         `key:"count" min:"1"`
+	Action string      `key:"action" oneof:"pause resume release"`
+	Speed  float64     `key:"speed" above:"0" max:"1"`
+
+	Group int // the index of the hosts or VMs named
+}
+
+// Groups gives the common part of each [[hosts]] and each [[vms]] table.
+func (s *Scenario) Groups() (hosts, vms []Group) {
+	for _, h := range s.Hosts {
+		hosts = append(hosts, h.Group)
+	}
+	for _, v := range s.VMs {
+		vms = append(vms, v.Group)
+	}
+	return hosts, vms
+}
+
+// Names gives each group's name, or its index if it has none.
+func Names(groups []Group) (names []string) {
+	for i, g := range groups {
+		names = append(names, cmp.Or(g.Name, strconv.Itoa(i)))
+	}
+	return names
+}
+
+func (s *Scenario) checkPlatform() error {
+	hosts, vms := s.Groups()
+	hasPower := func(g Group) bool { return g.Power != nil }
+	if slices.ContainsFunc(hosts, hasPower) && slices.ContainsFunc(vms, hasPower) {
+		return errors.New("hosts and VMs both have a power curve, which would count energy twice; keep it on one of them")
+	}
+	return cmp.Or(document.At("hosts", checkGroups(hosts)), document.At("vms", checkGroups(vms)))
+}
+
+func checkGroups(groups []Group) error {
+	total, seen := 0, map[string]bool{}
+	for i, name := range Names(groups) {
+		if seen[name] {
+			return fmt.Errorf("two groups are called %q; rename one", name)
+		}
+		seen[name], total = true, total+max(1, groups[i].Count)
+	}
+	if total > MaxMachines {
+		return fmt.Errorf("%d are more than the limit of %d; lower the counts", total, MaxMachines)
+	}
+	return nil
+}
+
+func (s *Scenario) checkChange(c *Change) (err error) {
+	hosts, vms := s.Groups()
+	switch {
+	case (c.Hosts == "") == (c.VMs == ""):
+		return errors.New(`must name one group, with hosts = "NAME" or vms = "NAME"`)
+	case (c.Action == "") == (c.Speed == 0):
+		return errors.New("needs either a speed or an action (pause, resume or release)")
+	case c.Hosts != "" && c.Action != "" && len(vms) > 0:
+		return document.Errorf("action", "a host that carries VMs can only change speed; %s the VMs instead", c.Action)
+	case c.Hosts != "":
+		c.Group, err = document.Choose("group of hosts", c.Hosts, Names(hosts))
+	default:
+		c.Group, err = document.Choose("group of VMs", c.VMs, Names(vms))
+	}
+	return err
+}

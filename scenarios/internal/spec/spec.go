@@ -1,0 +1,61 @@
+// Package spec gives the keys of a scenario file their types, defaults and limits.
+package spec
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/scenarios/internal/document"
+)
+
+// Version is that of the scenario format.
+const Version = 1
+
+// A Scenario is a whole scenario file.
+type Scenario struct {
+	Version int         `key:"version" min:"1"`
+	Name    string      `key:"name"`
+	Seed    int64       `key:"seed" min:"0"`
+	Until   engine.Time `key:"until" above:"0"`
+
+	Hosts    []Hosts  `key:"hosts"`
+	VMs      []VMs    `key:"vms"`
+	Changes  []Change `key:"changes"`
+	Workload Workload `key:"workload"`
+
+	Policies document.Table `key:"policies"` // read against the registry, by Choices
+	Output   Output         `key:"output"`
+}
+
+// Output says which files each run writes.
+type Output struct {
+	Tasks    string `key:"tasks" oneof:"csv none"`
+	Machines string `key:"machines" oneof:"csv none"`
+}
+
+// Parse decodes and checks a scenario.
+func Parse(t document.Table) (*Scenario, error) {
+	// A later version's keys would be reported as misspelt, so the version goes first.
+	if version, err := document.Number(document.Get(t, "version")); err == nil && version > Version {
+		return nil, document.Errorf("version", "this Virga reads format %d, not %v; install a newer one", Version, version)
+	}
+	s := &Scenario{Version: Version, Seed: 1}
+	return s, document.Decode(t, s)
+}
+
+// Check looks for what is wrong between sections.
+func (s *Scenario) Check() error {
+	if len(s.Hosts)+len(s.VMs) == 0 {
+		return errors.New("there is nothing to run tasks on; add [[hosts]] or [[vms]]")
+	}
+	if err := s.checkPlatform(); err != nil {
+		return err
+	}
+	for i := range s.Changes {
+		if err := s.checkChange(&s.Changes[i]); err != nil {
+			return document.At(fmt.Sprint("changes.", i), err)
+		}
+	}
+	return document.At("workload", s.Workload.check(s.Until > 0))
+}

@@ -1,0 +1,55 @@
+package study
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Fixed writes a number for people, with the given decimals and with commas between thousands.
+func Fixed(v float64, decimals int) string {
+	s := strconv.FormatFloat(v, 'f', decimals, 64)
+	end := len(s)
+	if decimals > 0 {
+		end -= decimals + 1
+	}
+	for at := end - 3; at > 0 && s[at-1] != '-'; at -= 3 {
+		s = s[:at] + "," + s[at:]
+	}
+	return s
+}
+
+// Decimals is how many it takes to show four significant digits of a number.
+func Decimals(v float64) int {
+	if v == 0 {
+		return 0
+	}
+	return max(0, min(9, 3-int(math.Floor(math.Log10(math.Abs(v))))))
+}
+
+// Figure writes a number for people: whole if it is, and otherwise to four significant digits or the last whole one.
+func Figure(v float64) string {
+	if v == math.Trunc(v) {
+		return Fixed(v, 0)
+	}
+	return Fixed(v, Decimals(v))
+}
+
+// Count writes a number of things, such as "1 host" or "1,000 hosts".
+func Count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return Fixed(float64(n), 0) + " " + thing
+}
+
+// Slug reduces text to a name that is safe for a folder on any system.
+func Slug(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.' })
+	slug := []rune(strings.Join(words, "-"))
+	if trimmed := strings.Trim(string(slug[:min(len(slug), 48)]), ".-"); trimmed != "" {
+		return trimmed
+	}
+	return "unnamed"
+}

@@ -1,0 +1,73 @@
+package scenarios
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/virga/virga/scenarios/internal/document"
+	"github.com/virga/virga/scenarios/internal/model"
+	"github.com/virga/virga/scenarios/internal/spec"
+)
+
+// Replay makes a scenario that compares fcfs, sjf and easy on a trace. With a load of 0, the platform is the one
+// that the trace names, if it names one. Otherwise it is shrunk or grown to that load, and where it cannot
+// shrink enough and still hold the widest job, arrivals are sped up for the rest.
+func Replay(paths []string, load float64, options Options) (*Scenario, error) {
+	var absolute []any
+	for _, path := range paths {
+		path, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		absolute = append(absolute, path)
+	}
+	tree := document.Table{
+		"name":     traceName(absolute[0].(string)),
+		"workload": document.Table{"trace": absolute},
+		"policies": document.Table{"scheduler": []any{"fcfs", "sjf", "easy"}},
+	}
+	source, err := replayedSource(tree, options.Set)
+	if err != nil {
+		return nil, err
+	}
+	inputs := model.NewInputs(options.Log)
+	t, err := inputs.Tasks(source.Trace, model.TraceOptions(source))
+	if err != nil {
+		return nil, err
+	}
+	sizing := model.Size(t, absolute, load)
+	tree["hosts"] = []any{sizing.Hosts}
+	switch {
+	case load > 0 && math.Abs(sizing.Load/load-1) > 0.005:
+		tree["workload"].(document.Table)["load"] = load
+	case load == 0 && !sizing.Recorded:
+		options.Log.Info().Msg("the trace does not say what it ran on, so the platform is sized to suit it")
+	case load == 0 && sizing.Load < 0.3 && len(options.Set) == 0:
+		options.Log.Info().Msgf("the trace offers its platform a load of only %.0f%%, where policies look alike; try --load 0.9", 100*sizing.Load)
+	}
+	return prepare(tree, options, inputs)
+}
+
+// replayedSource applies the assignments to the workload early, since they may say how the trace is to be read.
+func replayedSource(tree document.Table, assignments []string) (*spec.Source, error) {
+	early := document.Clone(tree)
+	for _, assignment := range assignments {
+		if section, _, _ := strings.Cut(assignment, "."); document.Same(section, "workload") {
+			if err := assign(early, []string{assignment}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	var w spec.Workload
+	if err := document.Decode(early["workload"], &w); err != nil {
+		return nil, fmt.Errorf("--set %w", document.At("workload", err))
+	}
+	return &w.Source, nil
+}
+
+func traceName(path string) string {
+	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".zst")
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
