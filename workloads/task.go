@@ -32,7 +32,7 @@ func (t *Task) Part(cores Cores) Resources {
 	if cores == t.Need.Cores {
 		return t.Need
 	}
-	return Resources{cores, t.memoryPerCore() * Bytes(cores/Core)}
+	return Resources{cores, min(t.Need.Memory, t.memoryPerCore()*Bytes(cores/Core))}
 }
 
 // Fit is how many of the task's cores fit in room: all or none, unless the task spans machines.

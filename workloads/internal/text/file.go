@@ -32,6 +32,7 @@ type File struct {
 	lines   *bufio.Scanner
 	closers []io.Closer
 	head    []string
+	newline byte
 	err     error
 }
 
@@ -84,13 +85,27 @@ func (f *File) readHead() error {
 	if err != nil && err != io.EOF {
 		return err
 	}
-	for line := range bytes.Lines(head) {
-		if len(f.head) == 200 || err == nil && len(f.head) > 0 && line[len(line)-1] != '\n' {
+	// Excel's "CSV (Macintosh)" ends lines with a carriage return alone.
+	if f.newline = '\n'; !bytes.Contains(head, []byte{'\n'}) {
+		f.newline = '\r'
+	}
+	for len(head) > 0 && len(f.head) < 200 {
+		n, line, _ := f.splitLine(head, err == io.EOF || f.head == nil)
+		if n == 0 {
 			break
 		}
-		f.head = append(f.head, string(bytes.TrimRight(line, "\r\n")))
+		f.head, head = append(f.head, string(line)), head[n:]
 	}
 	return nil
+}
+
+func (f *File) splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if f.newline == '\r' {
+		if i := bytes.IndexByte(data, '\r'); i >= 0 {
+			return i + 1, data[:i], nil
+		}
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // Head gives the file's first lines, without reading past them.
@@ -117,6 +132,7 @@ func (f *File) NextLine() (line []byte, ok bool) {
 func (f *File) scan() bool {
 	if f.lines == nil {
 		f.lines = bufio.NewScanner(f.reader)
+		f.lines.Split(f.splitLine)
 		f.lines.Buffer(make([]byte, headSize), MaxLine)
 	}
 	if f.err != nil {
