@@ -1,0 +1,69 @@
+// Bench measures Virga's speed, as whole processes, against its targets. Run it from the repository:
+//
+//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay]
+//
+// The part "peer" needs g++ and SimGrid (Debian's libsimgrid-dev and libboost-dev), and "replay" real traces.
+// It exits with status 1 if an answer is wrong or a target is missed.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+type bench struct {
+	scratch, virga, traces string
+	rounds                 int
+	missed                 bool
+}
+
+func main() {
+	log.SetFlags(0)
+	b := new(bench)
+	flag.IntVar(&b.rounds, "rounds", 5, "runs of each program, in turn; the median counts")
+	flag.StringVar(&b.traces, "traces", "../shared/data/traces", "folder with swf/DAS2-fs1-2003-1.swf.gz and google2011")
+	flag.Parse()
+	if err := b.run(flag.Args()); err != nil {
+		log.Fatal("bench: ", err)
+	}
+	if b.missed {
+		log.Fatal("bench: a target was missed")
+	}
+}
+
+func (b *bench) run(names []string) (err error) {
+	parts := map[string]func() error{"peer": b.peer, "scale": b.scale, "replay": b.replay}
+	if len(names) == 0 {
+		names = []string{"peer", "scale", "replay"}
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return parts[name] == nil }); i >= 0 || b.rounds < 1 {
+		return fmt.Errorf("usage: bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay]")
+	}
+	if b.scratch, err = os.MkdirTemp("", "virga-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	b.virga = filepath.Join(b.scratch, "virga")
+	if _, err := measure("go", "build", "-o", b.virga, "./cmd/virga"); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := parts[name](); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// report prints a figure beside its target.
+func (b *bench) report(met bool, target, format string, args ...any) {
+	verdict := "met"
+	if !met {
+		verdict, b.missed = "MISSED", true
+	}
+	fmt.Printf("%s  [target %s: %s]\n", fmt.Sprintf(format, args...), target, verdict)
+}
