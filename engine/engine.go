@@ -59,6 +59,9 @@ func (e *Engine) Step(until Time) bool {
 		return false
 	}
 	q.pop()
+	if q.size > largeQueue && q == &e.future {
+		e.warm()
+	}
 	e.now = next.at
 	e.actions[next.timer()]()
 	return true

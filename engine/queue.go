@@ -131,6 +131,9 @@ func (q *queue) up(i int, e event) {
 
 func (q *queue) down(i int, e event) {
 	for children := 4 * (i - 2); children < q.end; children = 4 * (i - 2) {
+		if below := 4 * (children - 2); below > largeQueue && below+16 <= len(q.heap) {
+			Prefetch((*[16]event)(q.heap[below:]))
+		}
 		first := q.firstOfFour(children)
 		if e.before(q.heap[first]) == 1 {
 			break

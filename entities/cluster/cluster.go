@@ -42,6 +42,7 @@ type Cluster struct {
 	virtual  bool // the machines are VMs
 	sizes    sizes
 	index    machineIndex
+	large    *warmer // nil unless there are many machines
 
 	tasks    taskStore
 	gangs    gangStore

@@ -22,7 +22,7 @@ type maxTree []amount
 
 func newMaxTree(bins int, at func(bin int) amount) maxTree {
 	leaves := 1 << bits.Len(uint(max(bins, 1)-1))
-	t := make(maxTree, 2*leaves)
+	t := maxTree(makeLarge[amount](2 * leaves))
 	for i := range leaves {
 		if t[leaves+i] = nothing(); i < bins {
 			t[leaves+i] = at(i)

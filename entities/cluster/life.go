@@ -40,16 +40,23 @@ func (c *Cluster) build(p Platform) error {
 	if c.virtual {
 		c.addHosts(p.Hosts)
 	} else {
+		p.VMs = make([]VM, 0, len(p.Hosts))
 		for _, h := range p.Hosts {
 			p.VMs = append(p.VMs, VM{Hardware: h.Hardware})
 		}
 	}
-	machines, lives, runs := make([]machine, len(p.VMs)), make([]life, len(p.VMs)), make(runHeap, len(p.VMs))
+	homes, lives := makeLarge[home](len(p.VMs)), make([]life, len(p.VMs))
 	for i, vm := range p.VMs {
-		machines[i].life, machines[i].running = &lives[i], runs[i:i:i+1]
-		if err := c.add(&machines[i], vm); err != nil {
+		homes[i].timer = c.engine.NewTimer(engine.Completion, homes[i].finish)
+		if err := vm.check(); err != nil {
 			return fmt.Errorf("VM %d: %w", i, err)
 		}
+	}
+	for i, vm := range p.VMs {
+		c.add(&homes[i], &lives[i], vm)
+	}
+	if len(homes) > manyMachines {
+		c.large = &warmer{homes: homes}
 	}
 	return nil
 }
@@ -59,20 +66,25 @@ func (c *Cluster) AddVM(vm VM) (MachineID, error) {
 	if !c.virtual {
 		return 0, errors.New("tasks run directly on this cluster's hosts, so it cannot have VMs")
 	}
+	if err := vm.check(); err != nil {
+		return 0, err
+	}
 	c.tally.unbounded = true
-	m := &machine{life: new(life)}
-	err := c.add(m, vm)
-	return m.id, err
+	h := new(home)
+	h.timer = c.engine.NewTimer(engine.Completion, h.finish)
+	c.add(h, new(life), vm)
+	return h.id, nil
 }
 
-func (c *Cluster) add(m *machine, vm VM) error {
-	if err := vm.check(); err != nil {
-		return err
+func (c *Cluster) add(h *home, l *life, vm VM) {
+	m := &h.machine
+	m.life, m.running = l, h.runs[:0]
+	if vm.Power != nil {
+		m.meter = &h.ownMeter
 	}
 	m.cluster, m.id, m.due, m.stretch = c, MachineID(len(c.machines)), notDue, 1
 	m.size, m.free, m.mips, m.sharing = vm.size(), vm.size(), vm.MIPS, vm.Sharing
 	m.life.spec, m.life.speed = vm, 1
-	m.timer = c.engine.NewTimer(engine.Completion, m.finish)
 	c.machines = append(c.machines, m)
 	c.sizes.add(m.size, 1)
 	c.tally.fastest = max(c.tally.fastest, vm.MIPS)
@@ -81,7 +93,6 @@ func (c *Cluster) add(m *machine, vm VM) error {
 	} else {
 		m.create()
 	}
-	return nil
 }
 
 func (m *machine) create() {
@@ -96,7 +107,10 @@ func (m *machine) create() {
 		return
 	}
 	l.status, l.from = up, c.engine.Now()
-	if m.meter = newMeter(&l.spec.Hardware, l.from); m.host != nil && m.host.meter != nil {
+	if m.meter != nil {
+		*m.meter = *newMeter(&l.spec.Hardware, l.from)
+	}
+	if m.host != nil && m.host.meter != nil {
 		if m.meter != nil {
 			c.fail(fmt.Errorf("VM %d and its host both have a power curve; keep one", m.id))
 		}
@@ -176,7 +190,7 @@ func (m *machine) retireIfDrained() {
 	}
 }
 
-func (m *machine) ownsMeter() bool { return m.meter != nil && m.life.spec.Power != nil }
+func (m *machine) ownsMeter() bool { return m.life.spec.Power != nil && m.meter.power != nil }
 
 // SetSpeed makes a machine run at a share of its rated speed, above 0 and at most 1, from now on.
 func (c *Cluster) SetSpeed(id MachineID, share float64) {

@@ -116,6 +116,7 @@ func (m *machine) release(need workloads.Resources) {
 // finish is the timer's action: it ends every task that has reached its mark, and starts what can follow.
 func (m *machine) finish() {
 	c := m.cluster
+	c.warm(m)
 	m.due = notDue
 	m.advance()
 	m.attribute()
@@ -160,7 +161,9 @@ func (m *machine) enqueue(id TaskID, t *task) {
 func (m *machine) beginHead(t *task) {
 	id := m.head
 	m.head = t.next
-	m.queued--
+	if m.queued--; m.queued > 0 {
+		engine.Prefetch(m.cluster.tasks.at(m.head))
+	}
 	m.begin(id, t)
 }
 
@@ -170,7 +173,7 @@ func (m *machine) canBegin(t *task) bool { return m.speed > 0 && m.room().Covers
 // proceed starts queued tasks, in order, for as long as they fit, and settles the machine.
 func (m *machine) proceed() {
 	c := m.cluster
-	for m.queued > 0 {
+	for m.queued > 0 && m.room().Cores > 0 { // a full machine need not wait for the next task to be fetched
 		t := c.tasks.at(m.head)
 		if !m.canBegin(t) {
 			break

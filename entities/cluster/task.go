@@ -58,7 +58,7 @@ type task struct {
 
 // A taskStore reuses the slots of ended tasks, so memory follows the live ones. It grows by blocks, which never move.
 type taskStore struct {
-	blocks []*[taskBlock]task
+	blocks [][]task // slices, because the nil check on a pointer to an array would read its first line
 	size   TaskID
 	free   TaskID
 }
@@ -73,11 +73,18 @@ func (s *taskStore) add() (TaskID, *task) {
 		s.free = t.next
 		return id, t
 	}
-	if s.size%taskBlock == 0 {
-		s.blocks = append(s.blocks, new([taskBlock]task))
+	if int(s.size) == len(s.blocks)*taskBlock {
+		s.grow()
 	}
 	s.size++
 	return s.size - 1, s.at(s.size - 1)
+}
+
+// grow takes ever more blocks at a time, up to 32 MiB, so that a large store can use huge pages.
+func (s *taskStore) grow() {
+	for slots := makeLarge[task](max(1, min(3*len(s.blocks), 256)) * taskBlock); len(slots) > 0; slots = slots[taskBlock:] {
+		s.blocks = append(s.blocks, slots[:taskBlock])
+	}
 }
 
 func (s *taskStore) recycle(id TaskID) {

@@ -58,7 +58,9 @@ type eventReader struct {
 
 	events    [][]event // in blocks, so that growing copies nothing
 	instances []instance
-	numbers   map[instanceKey]int32
+	pages     map[[2]int64]*page
+	page      *page // the last one used
+	pageKey   [2]int64
 
 	opens, closes engine.Time // the first and last real instants
 	byType        [eventTypes]int
@@ -69,7 +71,7 @@ type eventReader struct {
 }
 
 func newEventReader(t *Trace, standing bool) *eventReader {
-	return &eventReader{trace: t, standing: standing, numbers: map[instanceKey]int32{}, opens: engine.Horizon}
+	return &eventReader{trace: t, standing: standing, pages: map[[2]int64]*page{}, opens: engine.Horizon}
 }
 
 func (r *eventReader) read(s shard) (count int) {
@@ -117,13 +119,23 @@ func (r *eventReader) read(s shard) (count int) {
 	return count
 }
 
+// A page holds the numbers, plus 1, of neighbouring instances of a collection.
+// Their rows tend to be neighbours too, so most need no look-up.
+type page [8]int32
+
 func (r *eventReader) number(key instanceKey, user string) int32 {
-	n, ok := r.numbers[key]
-	if !ok {
-		n = int32(len(r.instances))
-		r.numbers[key], r.instances = n, append(r.instances, instance{key, r.trace.users.number(user)})
+	if pageKey := [2]int64{key.collection, int64(key.index >> 3)}; r.page == nil || pageKey != r.pageKey {
+		if r.page, r.pageKey = r.pages[pageKey], pageKey; r.page == nil {
+			r.page = new(page)
+			r.pages[pageKey] = r.page
+		}
 	}
-	return n
+	n := &r.page[key.index&7]
+	if *n == 0 {
+		r.instances = append(r.instances, instance{key, r.trace.users.number(user)})
+		*n = int32(len(r.instances))
+	}
+	return *n - 1
 }
 
 func (r *eventReader) add(e event) {
@@ -161,6 +173,6 @@ func (r *eventReader) finish() {
 			facts["rows_"+eventType(kind).String()] = float64(n)
 		}
 	}
-	r.numbers = nil
+	r.pages = nil
 	r.pairEvents()
 }

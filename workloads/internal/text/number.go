@@ -14,12 +14,22 @@ func (t *Table) Float(c Column) (float64, bool) {
 	if s == "" {
 		return 0, false
 	}
+	if s == t.above[c].text {
+		return t.above[c].value, true
+	}
 	v, err := strconv.ParseFloat(t.PlainNumber(s), 64)
 	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
 		t.FailCell(c, "is not a number; write it in digits, like 12.5")
 		return 0, false
 	}
+	t.above[c] = parsed{s, v}
 	return v, true
+}
+
+// parsed is the last number in a column. Traces repeat it so often that it is worth keeping.
+type parsed struct {
+	text  string
+	value float64
 }
 
 // Int gives the whole number in a cell, and false if the cell is empty. It accepts "1.0", as pandas writes.
@@ -28,16 +38,15 @@ func (t *Table) Int(c Column) (int64, bool) {
 	if s == "" {
 		return 0, false
 	}
-	v, err := strconv.ParseInt(s, 10, 64)
-	if err == nil {
-		return v, true
+	if v, err := strconv.Atoi(s); err == nil {
+		return int64(v), true
 	}
 	s = t.PlainNumber(s)
 	whole, fraction, _ := strings.Cut(s, ".")
-	if v, err = strconv.ParseInt(whole, 10, 64); err == nil && strings.Trim(fraction, "0") == "" {
+	if v, err := strconv.ParseInt(whole, 10, 64); err == nil && strings.Trim(fraction, "0") == "" {
 		return v, true
 	}
-	if _, err = strconv.ParseFloat(s, 64); err == nil && strings.ContainsAny(s, "eE") {
+	if _, err := strconv.ParseFloat(s, 64); err == nil && strings.ContainsAny(s, "eE") {
 		t.FailCell(c, "has lost digits, as happens when a spreadsheet saves the file; use the original download")
 	} else {
 		t.FailCell(c, "is not a whole number; mend or remove the row")

@@ -74,6 +74,7 @@ type Table struct {
 
 	row   []string
 	marks decimalMarks
+	above []parsed // by column
 }
 
 // Table starts to read the file as a table. Its rows must have a cell for each heading.
@@ -84,6 +85,7 @@ func (f *File) Table(layout Layout) *Table {
 	for len(t.Header) > 0 && t.Header[len(t.Header)-1] == "" {
 		t.Header = t.Header[:len(t.Header)-1]
 	}
+	t.above = make([]parsed, len(t.Header))
 	return t
 }
 
@@ -118,17 +120,14 @@ func (t *Table) Next() bool {
 	return false
 }
 
-// split leaves rows with quotes to encoding/csv. It divides the others itself, in a third of the time.
+// split leaves rows with quotes to encoding/csv. It divides the others itself, which is much quicker.
 func (t *Table) split(line string) {
 	t.row = t.row[:0]
 	if !strings.Contains(line, `"`) {
-		start, separator := 0, byte(t.Separator)
-		for i := range len(line) {
-			if line[i] == separator {
-				t.row, start = append(t.row, line[start:i]), i+1
-			}
+		for i := strings.IndexByte(line, byte(t.Separator)); i >= 0; i = strings.IndexByte(line, byte(t.Separator)) {
+			t.row, line = append(t.row, line[:i]), line[i+1:]
 		}
-		t.row = append(t.row, line[start:])
+		t.row = append(t.row, line)
 		return
 	}
 	first := t.Line
@@ -152,8 +151,13 @@ func (t *Table) Text(c Column) string {
 	if c == Absent || t.err != nil {
 		return ""
 	}
+	if s := t.row[c]; s == "" || isVisible(s[0]) && isVisible(s[len(s)-1]) {
+		return s
+	}
 	return strings.TrimSpace(t.row[c])
 }
+
+func isVisible(c byte) bool { return c > ' ' && c < 0x80 }
 
 // FailCell records a fault in a cell of the current row.
 func (t *Table) FailCell(c Column, problem string) {

@@ -1,0 +1,6 @@
+package engine
+
+import "unsafe"
+
+//go:noescape
+func prefetch(p unsafe.Pointer, lines uintptr)

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package cluster
+
+func useHugePages([]byte) {}
