@@ -91,6 +91,11 @@ func (f *forecast) update(m *machine) {
 	switch {
 	case m.surprises > 0 && int(m.surprises) >= (len(m.running)+int(m.queued))/8:
 		o.rebuild(m)
+		for _, tree := range f.trees {
+			if tree != nil {
+				tree.learnt = nil
+			}
+		}
 	case len(o.ends) > 0 && o.ends[0].at <= now:
 		o.moveTo(now)
 	default:

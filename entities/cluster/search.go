@@ -41,6 +41,26 @@ func (f *forecast) leaf(id MachineID) branch {
 type outlookTree struct {
 	nodes  []branch
 	leafOf []int32
+
+	// On a full cluster the branches bound little. But a booking only makes starts later, so what one search has
+	// learnt about each node holds for the next task with that need, until some outlook is rebuilt.
+	learnt map[workloads.Resources][]engine.Time
+}
+
+const (
+	costlySearch = 48      // nodes visited
+	mostLearnt   = 8 << 20 // times, over all needs
+)
+
+func (t *outlookTree) startLearning(need workloads.Resources) {
+	if t.learnt == nil || (len(t.learnt)+1)*len(t.nodes) > mostLearnt {
+		t.learnt = map[workloads.Resources][]engine.Time{}
+	}
+	if _, seen := t.learnt[need]; seen {
+		t.learnt[need] = make([]engine.Time, len(t.nodes))
+	} else {
+		t.learnt[need] = nil // a need that never comes again is not worth the memory
+	}
 }
 
 // treeFor orders the machines so that neighbours are alike in what breaks a goal's ties: speed, or number.
@@ -54,7 +74,7 @@ func (f *forecast) treeFor(goal Goal) *outlookTree {
 		slices.SortFunc(order, func(a, b *machine) int { return cmp.Or(cmp.Compare(b.mips, a.mips), cmp.Compare(a.id, b.id)) })
 	}
 	leaves := 1 << bits.Len(uint(len(order)-1))
-	t := &outlookTree{slices.Repeat([]branch{closedBranch()}, 2*leaves), make([]int32, len(order))}
+	t := &outlookTree{nodes: slices.Repeat([]branch{closedBranch()}, 2*leaves), leafOf: make([]int32, len(order))}
 	for i, m := range order {
 		t.nodes[leaves+i], t.leafOf[m.id] = f.leaf(m.id), int32(leaves+i)
 	}
@@ -92,6 +112,8 @@ type search struct {
 	missing workloads.Cores
 	least   workloads.Resources // the smallest share worth having
 	best    score
+	learnt  []engine.Time
+	visited int
 
 	speed float64 // the last one met, since most machines share theirs with many others
 	takes engine.Time
@@ -109,48 +131,77 @@ func (a score) beats(b score) bool {
 }
 
 func (s *search) run() bool {
-	s.best = noScore()
+	s.best, s.visited = noScore(), 0
+	if s.least == s.task.Need {
+		s.learnt = s.tree.learnt[s.least]
+	}
 	s.visit(1, s.bound(1))
+	if s.learnt == nil && s.visited > costlySearch && s.least == s.task.Need {
+		s.tree.startLearning(s.least)
+	}
 	return s.best != noScore()
 }
 
 func (s *search) visit(node int, bound score) {
-	for bound.beats(s.best) {
-		if node >= len(s.tree.nodes)/2 {
-			if exact := s.exact(&s.tree.nodes[node], bound); exact.beats(s.best) {
-				s.best = exact
-			}
-			return
-		}
-		node *= 2
-		first, second := s.bound(node), s.bound(node+1)
-		if second.beats(first) {
-			first, second, node = second, first, node+1
-		}
-		s.visit(node, first)
-		node, bound = node^1, second
+	if !bound.beats(s.best) {
+		return
 	}
+	s.visited++
+	if node >= len(s.tree.nodes)/2 {
+		s.visitLeaf(node, bound)
+		return
+	}
+	left, right := 2*node, 2*node+1
+	if first, second := s.bound(left), s.bound(right); second.beats(first) {
+		s.visit(right, second)
+		s.visit(left, first)
+	} else {
+		s.visit(left, first)
+		s.visit(right, second)
+	}
+	if s.learnt != nil {
+		s.learnt[node] = min(s.start(left), s.start(right))
+	}
+}
+
+func (s *search) visitLeaf(node int, exact score) {
+	if leaf := &s.tree.nodes[node]; s.goal&EarliestStart != 0 {
+		need := s.task.Part(min(s.missing, s.task.Fit(leaf.size)))
+		start := s.outlooks[leaf.machine].start(s.now, need)
+		if exact = s.score(leaf, start); s.learnt != nil {
+			s.learnt[node] = start
+		}
+	}
+	if exact.beats(s.best) {
+		s.best = exact
+	}
+}
+
+// start is a time before which no machine below the node could start the task.
+func (s *search) start(node int) engine.Time {
+	b := &s.tree.nodes[node]
+	start := b.frees
+	if b.free.Covers(s.least) {
+		start = b.opens
+	} else if !b.size.Covers(s.least) {
+		return engine.Horizon
+	}
+	if s.learnt != nil {
+		start = max(start, s.learnt[node])
+	}
+	return max(start, s.now)
 }
 
 // bound is a score that no machine below the node beats.
 func (s *search) bound(node int) score {
-	b := &s.tree.nodes[node]
-	switch {
+	switch b := &s.tree.nodes[node]; {
 	case !b.size.Covers(s.least):
 		return noScore()
 	case s.goal&EarliestStart == 0:
 		return s.score(b, 0)
-	case b.free.Covers(s.least):
-		return s.score(b, max(s.now, b.opens))
+	default:
+		return s.score(b, s.start(node))
 	}
-	return s.score(b, max(s.now, b.frees))
-}
-
-func (s *search) exact(leaf *branch, bound score) score {
-	if s.goal&EarliestStart == 0 {
-		return bound
-	}
-	return s.score(leaf, s.outlooks[leaf.machine].start(s.now, s.task.Part(min(s.missing, s.task.Fit(leaf.size)))))
 }
 
 func (s *search) score(b *branch, start engine.Time) score {

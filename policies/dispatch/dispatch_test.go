@@ -101,6 +101,21 @@ func TestSchedulersAgreeWithTheirNaiveDefinitions(t *testing.T) {
 	}
 }
 
+// Searches remember what they have learnt only once they grow costly, which takes many full machines.
+func TestMappersAgreeWithTheirDefinitionsOnAFullCluster(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	w := world{Platform: hosts(7, slices.Repeat([]float64{1000, 1000, 2000}, 60)...)}
+	for i := range 2500 {
+		w.tasks = append(w.tasks, job(float64(i/100), float64(1+r.IntN(300)), 0, 1+r.IntN(7)))
+	}
+	for name, goal := range map[string]cluster.Goal{"olb": cluster.EarliestStart, "mct": cluster.EarliestFinish} {
+		got, _ := w.schedule(t, all()[name])
+		if want, _ := w.schedule(t, &naiveMapper{goal: goal}); !slices.Equal(got, want) {
+			t.Errorf("%s differs from its definition", name)
+		}
+	}
+}
+
 type forecaster struct{ predicted map[int32]string }
 
 func (f forecaster) Schedule(v *cluster.View) {

@@ -106,6 +106,9 @@ func (s *Scenario) checkPlatform() error {
 	if slices.ContainsFunc(hosts, hasPower) && slices.ContainsFunc(vms, hasPower) {
 		return errors.New("hosts and VMs both have a power curve, which would count energy twice; keep it on one of them")
 	}
+	if i := slices.IndexFunc(s.Hosts, func(h Hosts) bool { return h.Overcommit > 1 }); i >= 0 && len(vms) == 0 {
+		return document.Errorf("hosts."+Names(hosts)[i]+".overcommit", `limits what VMs reserve, and there are none; to let tasks crowd a host, use sharing = "time"`)
+	}
 	return cmp.Or(document.At("hosts", checkGroups(hosts)), document.At("vms", checkGroups(vms)))
 }
 
