@@ -134,6 +134,10 @@ func (r *taskListReader) amount(c unitColumn) (float64, bool) {
 
 func (r *taskListReader) readTask() {
 	t, rows := r.trace, r.rows
+	if first := strings.ToLower(strings.TrimSuffix(rows.Text(0), ":")); first == "total" || first == "totals" || first == "grand total" {
+		t.Skipped["row of totals"]++
+		return
+	}
 	// Until the ids are checked, index holds the line.
 	task := record{job: int64(len(t.records)), index: int32(rows.Line), cores: 1, user: t.users.number(rows.Text(r.user))}
 	if id := rows.Text(r.id); id != "" {

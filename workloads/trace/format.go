@@ -67,6 +67,9 @@ func identify(f *text.File, want Format) (kind, error) {
 	if want != "" {
 		return kind{}, fmt.Errorf("%s: the first lines are not those of the %s format; check the file, or leave the format out", f.Path, want)
 	}
+	if strings.HasPrefix(strings.TrimSpace(strings.Join(f.Head(), "")), "[") {
+		return kind{}, fmt.Errorf("%s: this looks like a JSON array, but Borg's JSON has one object on each line; convert it with jq -c '.[]'", f.Path)
+	}
 	if _, ok := f.FindRow(func(cells []string) bool { return text.Find(cells, "workflowid") != text.Absent }); ok {
 		return kind{}, fmt.Errorf("%s: this is OpenDC's workflow table, not the Grid Workloads Format; save it as a task CSV with the columns arrival, runtime and cores", f.Path)
 	}
@@ -136,6 +139,6 @@ func uncompressedName(path string) string {
 }
 
 func isWhole(s string) bool {
-	_, err := strconv.ParseInt(s, 10, 64)
+	_, err := strconv.ParseInt(strings.TrimSuffix(s, ".0"), 10, 64)
 	return err == nil
 }

@@ -58,17 +58,19 @@ func TestTaskCSVInTheFormsThatPeopleSave(t *testing.T) {
 	const clean = "id,arrival,length,cores,memory\na,1.5,2500,0.5,1.5 GiB\nb,3,1000,2,\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, text := range map[string]string{
-		"clean":            clean,
-		"gzip":             compress("gz", clean),
-		"zstd":             compress("zst", clean),
-		"UTF-16":           utf16,
-		"mark and CRLF":    "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR alone":         strings.ReplaceAll(clean, "\n", "\r"),
-		"tabs":             strings.ReplaceAll(clean, ",", "\t"),
-		"decimal commas":   "sep=;\n" + strings.NewReplacer(",", ";", ".", ",").Replace(clean),
-		"title, gaps":      "Tasks by arrival, length\n,,,,\n" + strings.ReplaceAll(clean, "\n", ",\n\n,,,,,\n"),
-		"case and spaces":  ` ID , "Arrival Time", LENGTH (MI) ,Cores,Memory` + "\n a , 1.5 ,\"2,500.0\", 0.5,1.5 gib\nb,3,1e3,2.0,0",
-		"units in heading": "id,arrival_ms,runtime (s),cores,memory_MiB\nb,3000,1,2,0\na,1500,2.5,.5,1536\n",
+		"clean":             clean,
+		"gzip":              compress("gz", clean),
+		"zstd":              compress("zst", clean),
+		"UTF-16":            utf16,
+		"mark and CRLF":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR alone":          strings.ReplaceAll(clean, "\n", "\r"),
+		"a row of totals":   clean + "Total,4.5,3500,2.5,\n",
+		"tabs":              strings.ReplaceAll(clean, ",", "\t"),
+		"decimal commas":    "sep=;\n" + strings.NewReplacer(",", ";", ".", ",").Replace(clean),
+		"title, gaps":       "Tasks by arrival, length\n,,,,\n" + strings.ReplaceAll(clean, "\n", ",\n\n,,,,,\n"),
+		"an unnamed column": "id,arrival,length,cores,memory,\ra,1.5,2500,0.5,1.5 GiB,\"two\nlines\"\rb,3,1000,2,",
+		"case and spaces":   ` ID , "Arrival Time", LENGTH (MI) ,Cores,Memory` + "\n a , 1.5 ,\"2,500.0\", 0.5,1.5 gib\nb,3,1e3,2.0,0",
+		"units in heading":  "id,arrival_ms,runtime (s),cores,memory_MiB\nb,3000,1,2,0\na,1500,2.5,.5,1536\n",
 	} {
 		if got, _ := read(t, Options{}, "tasks", text); got != "a@1.5+2.5/2.5*0.5,1536 MiB b@3+1/1*2,0 B" {
 			t.Errorf("%s gave %s", name, got)
@@ -149,7 +151,8 @@ func TestBorgAttempts(t *testing.T) {
 
 func TestTheTwoBorgYearsHaveDifferentCodes(t *testing.T) {
 	for name, text := range map[string]string{
-		"2011": "600000000,,9,1,,0,u,0,2,0.25,0.125,0,0\n601000000,,9,1,5,1,u,0,2,0.25,0.125,0,0\n604000000,,9,1,5,4,u,0,2,0.25,0.125,0,0\n",
+		"2011":           "600000000,,9,1,,0,u,0,2,0.25,0.125,0,0\n601000000,,9,1,5,1,u,0,2,0.25,0.125,0,0\n604000000,,9,1,5,4,u,0,2,0.25,0.125,0,0\n",
+		"2011 by pandas": "600000000.0,,9.0,1,,0.0,u,0,2,0.25,0.125,0,0,\n601000000,,9,1,5,1,u,0,2,0.25,0.125,0,0,\n604000000,,9,1,5,4,u,0,2,0.25,0.125,0,0,\n",
 		"2019": `{"time":"600000000","type":"0","collection_id":"9","instance_index":"1","resource_request":{"cpus":0.25,"memory":0.125}}
 			{"time":601000000,"type":3,"collection_id":9,"instance_index":1,"resource_request":null}
 			{"time":"602000000","type":"1","collection_id":"9","instance_index":"1"}

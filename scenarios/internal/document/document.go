@@ -62,6 +62,8 @@ func advice(path string, data []byte, line int) string {
 		return `; if this is a trace, use "virga replay"`
 	case strings.ContainsAny(text, "“”‘’"):
 		return `; use straight quotes (")`
+	case strings.Contains(text, "\u00a0"):
+		return "; replace the no-break spaces, which come with text copied from a web page, with ordinary ones"
 	case strings.Contains(text, `\`):
 		return `; write a path with / or in 'single quotes'`
 	}

@@ -61,6 +61,8 @@ func (in *Inputs) Tasks(paths []string, options trace.Options) (*trace.Trace, er
 	switch {
 	case err != nil || t.Tasks > 0:
 		return t, err
+	case t.Rows == 0:
+		return nil, fmt.Errorf("%s: has a header but no rows; export it again", t.Files[0])
 	case len(t.Machines) > 0 && t.Facts["machine_rows"] == float64(t.Rows):
 		return nil, fmt.Errorf("%s: has machines but no tasks; add the task_events or instance_events files", t.Files[0])
 	}

@@ -32,7 +32,7 @@ type File struct {
 	lines   *bufio.Scanner
 	closers []io.Closer
 	head    []string
-	newline byte
+	returns bool // lines end with a carriage return alone
 	err     error
 }
 
@@ -86,9 +86,8 @@ func (f *File) readHead() error {
 		return err
 	}
 	// Excel's "CSV (Macintosh)" ends lines with a carriage return alone.
-	if f.newline = '\n'; !bytes.Contains(head, []byte{'\n'}) {
-		f.newline = '\r'
-	}
+	first, _, _ := bytes.Cut(head, []byte{'\n'})
+	f.returns = bytes.Contains(bytes.TrimRight(first, "\r"), []byte{'\r'})
 	for len(head) > 0 && len(f.head) < 200 {
 		n, line, _ := f.splitLine(head, err == io.EOF || f.head == nil)
 		if n == 0 {
@@ -100,7 +99,7 @@ func (f *File) readHead() error {
 }
 
 func (f *File) splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if f.newline == '\r' {
+	if f.returns {
 		if i := bytes.IndexByte(data, '\r'); i >= 0 {
 			return i + 1, data[:i], nil
 		}

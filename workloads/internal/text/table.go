@@ -27,6 +27,15 @@ func Cells(line string, separator rune) []string {
 	return cells
 }
 
+// Filled counts cells up to the last that is not blank.
+func Filled(cells []string) int {
+	n := len(cells)
+	for n > 0 && strings.TrimSpace(cells[n-1]) == "" {
+		n--
+	}
+	return n
+}
+
 // FindRow looks among the file's first lines, which may hold a title, for one whose cells match under any
 // usual separator. The layout has that line as its header.
 func (f *File) FindRow(match func(cells []string) bool) (Layout, bool) {
@@ -72,6 +81,7 @@ type Table struct {
 	*File
 	Layout
 
+	named int // columns up to the last with a heading
 	row   []string
 	marks decimalMarks
 	above []parsed // by column
@@ -82,9 +92,7 @@ func (f *File) Table(layout Layout) *Table {
 	t := &Table{File: f, Layout: layout}
 	for f.Line < layout.Skip && f.scan() {
 	}
-	for len(t.Header) > 0 && t.Header[len(t.Header)-1] == "" {
-		t.Header = t.Header[:len(t.Header)-1]
-	}
+	t.named = Filled(t.Header)
 	t.above = make([]parsed, len(t.Header))
 	return t
 }
@@ -104,15 +112,11 @@ func (t *Table) Column(names ...string) Column {
 func (t *Table) Next() bool {
 	for t.scan() {
 		t.split(t.lines.Text())
-		last := len(t.row)
-		for last > 0 && strings.TrimSpace(t.row[last-1]) == "" {
-			last--
-		}
-		switch {
+		switch last := Filled(t.row); {
 		case last == 0:
 			continue
-		case last > len(t.Header) || len(t.row) < len(t.Header):
-			t.Fail("the row has %d cells, not %d; mend it, or fetch the file again if it is cut short", len(t.row), len(t.Header))
+		case last > len(t.Header) || len(t.row) < t.named:
+			t.Fail("the row has %d cells, not %d; mend it, or fetch the file again if it is cut short", len(t.row), t.named)
 		}
 		return t.err == nil
 	}
