@@ -45,7 +45,7 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 	case load == 0 && !sizing.Recorded:
 		options.Log.Info().Msg("the trace does not say what it ran on, so the platform is sized to suit it")
 	case load == 0 && sizing.Load < 0.3 && len(options.Set) == 0:
-		options.Log.Info().Msgf("the trace offers its platform a load of only %.0f%%, where policies look alike; try --load 0.9", 100*sizing.Load)
+		options.Log.Info().Msgf("the trace offers its platform a load of only %.2g%%, where policies look alike; try --load 0.9", 100*sizing.Load)
 	}
 	return prepare(tree, options, inputs)
 }

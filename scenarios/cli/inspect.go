@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -67,10 +68,10 @@ func (a *app) printInspection(found inspection, relative bool) {
 	case found.BusyCores != nil:
 		rows = append(rows, []string{"offered load", study.Figure(*found.BusyCores) + " cores of 1,000 MIPS"})
 	}
-	for _, reason := range trace.Reasons(found.Skipped) {
+	for _, reason := range study.Reasons(found.Skipped) {
 		rows = append(rows, []string{"skipped", reason})
 	}
-	for _, reason := range trace.Reasons(found.Repaired) {
+	for _, reason := range study.Reasons(found.Repaired) {
 		rows = append(rows, []string{"repaired", reason})
 	}
 	for _, warning := range found.Warnings {
@@ -80,7 +81,7 @@ func (a *app) printInspection(found inspection, relative bool) {
 
 	rows = [][]string{{}}
 	for _, name := range document.Keys(found.Facts) {
-		rows = append(rows, []string{name, study.Figure(found.Facts[name])})
+		rows = append(rows, []string{name, strings.TrimSuffix(strings.TrimRight(study.Fixed(found.Facts[name], 6), "0"), ".")})
 	}
 	report.Columns(a.stdout, rows, 1)
 }

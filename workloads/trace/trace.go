@@ -5,7 +5,6 @@ package trace
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -179,16 +178,6 @@ func (t *Trace) warn(format string, args ...any) {
 	if w := fmt.Sprintf(format, args...); !slices.Contains(t.Warnings, w) {
 		t.Warnings = append(t.Warnings, w)
 	}
-}
-
-// Reasons gives counts by reason as text, the largest first.
-func Reasons(counts map[string]int) (lines []string) {
-	for _, reason := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
-	}) {
-		lines = append(lines, fmt.Sprintf("%d: %s", counts[reason], reason))
-	}
-	return lines
 }
 
 // Relative reports whether the trace's requests are shares of the largest machine, as Borg's are.

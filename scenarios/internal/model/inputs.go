@@ -6,6 +6,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/virga/virga/scenarios/internal/study"
 	"github.com/virga/virga/workloads/trace"
 )
 
@@ -41,12 +42,12 @@ func (in *Inputs) Trace(paths []string, options trace.Options) (*trace.Trace, er
 		in.traces[inputKey{key.paths, trace.Options{MachinesOnly: true}}] = t
 	}
 	if t.Tasks > 0 {
-		in.log.Info().Msgf("read %d tasks from %d rows of %s", t.Tasks, t.Rows, t.Format)
-		for _, reason := range trace.Reasons(t.Skipped) {
-			in.log.Info().Msg("skipped " + reason)
+		in.log.Info().Msgf("read %s from %s of %s", study.Count(t.Tasks, "task"), study.Count(t.Rows, "row"), t.Format)
+		for _, reason := range study.Reasons(t.Skipped) {
+			in.log.Info().Msg("skipped: " + reason)
 		}
-		for _, reason := range trace.Reasons(t.Repaired) {
-			in.log.Info().Msg("repaired " + reason)
+		for _, reason := range study.Reasons(t.Repaired) {
+			in.log.Info().Msg("repaired: " + reason)
 		}
 		for _, warning := range t.Warnings {
 			in.Warn("%s", warning)

@@ -1,11 +1,8 @@
 package model
 
 import (
-	"fmt"
-
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/scenarios/internal/study"
-	"github.com/virga/virga/workloads/trace"
 )
 
 // Metrics describes what a run of a cluster measures, in the order in which it is shown.
@@ -54,9 +51,8 @@ func (m *Model) record(r *cluster.Result, w *watcher, on *site) study.Record {
 	if r.Metered {
 		metrics["energy_kwh"], metrics["energy_idle_kwh"] = r.Joules/joulesPerKWh, r.IdleJoules/joulesPerKWh
 	}
-	notes := trace.Reasons(r.Reasons)
 	if r.VMsRejected > 0 {
-		notes = append(notes, fmt.Sprintf("%d: VM rejected: no host had the cores, speed, memory and unreserved MIPS for it", r.VMsRejected))
+		r.Reasons["VM rejected: no host had the cores, speed, memory and unreserved MIPS for it"] = r.VMsRejected
 	}
-	return study.Record{Metrics: metrics, Notes: notes}
+	return study.Record{Metrics: metrics, Notes: r.Reasons}
 }

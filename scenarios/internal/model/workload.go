@@ -229,7 +229,7 @@ func (s *source) describe(on *site) string {
 		text += " from " + s.name
 	}
 	if full := s.scale(on).Full; s.relative() {
-		text += fmt.Sprintf(", sized for a full machine of %v cores and %v", full.Cores, full.Memory)
+		text += fmt.Sprintf(", sized for a full machine with cores = %v and memory = %v", full.Cores, full.Memory)
 	}
 	return text
 }

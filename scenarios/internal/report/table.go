@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -62,7 +61,7 @@ func writeNotes(w io.Writer, results []study.Result) {
 	var notes []string
 	labels := map[string][]string{}
 	for _, r := range results {
-		all := slices.Clone(r.Notes)
+		all := study.Reasons(r.Notes)
 		for _, run := range r.Failed {
 			all = append(all, "FAILED: "+r.Errors[run])
 		}
@@ -78,7 +77,7 @@ func writeNotes(w io.Writer, results []study.Result) {
 	}
 	for _, note := range notes {
 		if len(labels[note]) < len(results) {
-			note += " (" + strings.Join(labels[note], ", ") + ")"
+			note = strings.Join(labels[note], ", ") + ": " + note
 		}
 		fmt.Fprintln(w, Printable(note))
 	}

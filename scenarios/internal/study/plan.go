@@ -41,7 +41,7 @@ type Env struct {
 // A Record is what a run measured.
 type Record struct {
 	Metrics map[string]float64
-	Notes   []string // what a reader of the metrics must know, such as why tasks did not complete
+	Notes   map[string]int // how often something happened that qualifies the metrics, such as a task being rejected
 }
 
 // A Metric describes one of a model's figures.

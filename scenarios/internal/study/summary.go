@@ -24,7 +24,7 @@ type Result struct {
 	Runs     []string            `json:"runs"`
 	Failed   []string            `json:"failed"`
 	Errors   map[string]string   `json:"errors,omitempty"` // by failed run
-	Notes    []string            `json:"notes,omitempty"`
+	Notes    map[string]int      `json:"notes,omitempty"`  // counts over all the runs
 	Metrics  map[string]Estimate `json:"metrics"`
 }
 
@@ -40,14 +40,17 @@ func summarize(plan *Plan) *Summary {
 	for _, c := range plan.Combinations {
 		r := Result{
 			Label: c.Label, Policies: c.Policies, Sweep: map[string]any{}, Runs: []string{}, Failed: []string{},
-			Errors: map[string]string{}, Metrics: map[string]Estimate{},
+			Errors: map[string]string{}, Notes: map[string]int{}, Metrics: map[string]Estimate{},
 		}
 		for _, run := range c.Runs {
 			if run.err != nil {
 				r.Failed, r.Errors[run.ID] = append(r.Failed, run.ID), run.err.Error()
 				continue
 			}
-			r.Runs, r.Notes = append(r.Runs, run.ID), append(r.Notes, run.record.Notes...)
+			r.Runs = append(r.Runs, run.ID)
+			for note, n := range run.record.Notes {
+				r.Notes[note] += n
+			}
 			for name, value := range run.record.Metrics {
 				values := append(r.Metrics[name].Values, value)
 				r.Metrics[name] = Estimate{Mean: stat.Mean(values, nil), Values: values}

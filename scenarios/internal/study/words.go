@@ -1,7 +1,10 @@
 package study
 
 import (
+	"cmp"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -52,4 +55,14 @@ func Slug(text string) string {
 		return trimmed
 	}
 	return "unnamed"
+}
+
+// Reasons writes counts by reason, the largest first.
+func Reasons(counts map[string]int) (lines []string) {
+	for _, reason := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
+	}) {
+		lines = append(lines, reason+" ("+Figure(float64(counts[reason]))+")")
+	}
+	return lines
 }
