@@ -40,7 +40,7 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 	sizing := model.Size(t, absolute, load)
 	tree["hosts"] = []any{sizing.Hosts}
 	switch {
-	case load > 0 && math.Abs(sizing.Load/load-1) > 0.005:
+	case load > 0 && source.Speedup == 0 && (math.Abs(sizing.Load/load-1) > 0.005 || source.Window != spec.Window{} || source.Rescale != nil):
 		tree["workload"].(document.Table)["load"] = load
 	case load == 0 && !sizing.Recorded:
 		options.Log.Info().Msg("the trace does not say what it ran on, so the platform is sized to suit it")

@@ -47,6 +47,9 @@ func (g *generated) Next(t *Task) bool {
 		g.arrival = g.arrival.Add(engine.Seconds(g.Interarrival(g.gaps, i-1)))
 	}
 	length := g.Length(g.lengths, i)
+	if length > MaxLength {
+		length = MaxLength
+	}
 	*t = Task{}
 	t.ID, t.Arrival, t.Length, t.Estimate, t.Need.Cores = int32(i), g.arrival, length, length, Core
 	if g.Cores != nil {
@@ -56,7 +59,7 @@ func (g *generated) Next(t *Task) bool {
 		t.Need.Memory = Bytes(min(g.Memory(g.memory, i), float64(MaxBytes)))
 	}
 	if g.Overestimate != nil {
-		t.Estimate *= max(1, g.Overestimate(g.estimates, i))
+		t.Estimate *= max(1, min(g.Overestimate(g.estimates, i), 1e9))
 	}
 	return true
 }

@@ -21,8 +21,12 @@ type Task struct {
 	Source   uint16 // position of its workload in Merge
 
 	Spans      bool // its cores, which are whole, may be on several machines
+	Standing   bool // it is already running when it arrives, so no scheduler decides about it
 	Unmeasured bool // it loads the platform, but its own times are left out of the metrics
 }
+
+// MaxLength, in MI, keeps every sum over tasks finite.
+const MaxLength = 1e18
 
 // Work is the task's MI over all its cores.
 func (t *Task) Work() float64 { return t.Length * t.Need.Cores.Float() }

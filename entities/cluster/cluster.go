@@ -108,14 +108,22 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 	case c.endless:
 		c.engine.RunUntil(until)
 	case c.engine.Pending() > 0:
-		c.fail(errors.New("the run would go past the limit of 146 years of simulated time; check the lengths, arrivals and speeds"))
+		c.fail(&LimitError{"the run would go past the limit of 146 years of simulated time; check the lengths, arrivals and speeds"})
 	}
 	if c.err != nil {
 		return Result{}, c.err
 	}
-	result := c.close()
+	result := c.close(ctx)
 	return result, c.err
 }
+
+// A LimitError says that the input asks for more than can be simulated.
+type LimitError struct{ problem string }
+
+func (e *LimitError) Error() string { return e.problem }
+
+// maxLive keeps the live tasks, at 64 bytes each, within the memory of an ordinary computer.
+const maxLive = 100_000_000
 
 func (c *Cluster) fail(err error) {
 	if c.err == nil {
@@ -147,6 +155,10 @@ func (c *Cluster) readAhead(now engine.Time) bool {
 func (c *Cluster) arrive() {
 	now := c.engine.Now()
 	for {
+		if c.live == maxLive {
+			c.fail(&LimitError{"more than 100,000,000 tasks would be live at once; spread the arrivals, or add machines"})
+			return
+		}
 		id := c.upcoming
 		t := c.tasks.at(id)
 		c.live++
@@ -154,6 +166,8 @@ func (c *Cluster) arrive() {
 		if reason := c.sizes.shortage(&t.Task); reason != "" {
 			c.endUnstarted(t, Rejected, reason)
 			c.tasks.recycle(id)
+		} else if t.Standing {
+			c.stand(id, t)
 		} else {
 			t.stage = waiting
 			c.waiting++
@@ -171,6 +185,27 @@ func (c *Cluster) arrive() {
 	}
 	c.idleWakes = 0
 	c.notify()
+}
+
+// stand starts a task that is taken to be running already. The scheduler only ever sees the room that it takes.
+func (c *Cluster) stand(id TaskID, t *task) {
+	shares, ok := c.view.Place(id)
+	if !ok {
+		c.endUnstarted(t, Rejected, "standing load for which no machine had room")
+		c.tasks.recycle(id)
+		return
+	}
+	t.stage = waiting
+	c.waiting++
+	c.tally.admit(t)
+	c.view.Start(id, shares...)
+	c.noteChanged(shares)
+}
+
+func (c *Cluster) noteChanged(shares []Share) {
+	for _, share := range shares {
+		c.view.changed = append(c.view.changed, share.Machine)
+	}
 }
 
 // notify has the scheduler called at the end of the instant, if it has anything to decide.
@@ -209,7 +244,12 @@ func (c *Cluster) complete(id TaskID, t *task) {
 	c.outcome.Finish = c.engine.Now()
 	c.tally.Makespan = c.outcome.Finish
 	c.end(t, Completed, "")
-	c.view.finished = append(c.view.finished, id)
+	if t.Standing {
+		c.noteChanged(c.outcome.Shares)
+		c.tasks.recycle(id)
+	} else {
+		c.view.finished = append(c.view.finished, id)
+	}
 	c.idleWakes = 0
 	c.notify()
 	c.checkOver()

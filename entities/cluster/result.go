@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"context"
+
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
 )
@@ -93,14 +95,14 @@ func (c *Cluster) eachMeter(visit func(*meter)) {
 	}
 }
 
-func (c *Cluster) close() Result {
+func (c *Cluster) close(ctx context.Context) Result {
 	r := &c.tally.Result
 	r.End = c.engine.Now()
 	for _, m := range c.machines {
 		m.advance()
 		m.attribute()
 	}
-	c.endLiveTasks()
+	c.endLiveTasks(ctx)
 	if !c.tally.unbounded && r.Tasks[Failed]+r.Tasks[Unfinished] == 0 {
 		r.MakespanBound = engine.Seconds(max(c.tally.drained, c.tally.latest))
 	}
@@ -141,7 +143,7 @@ func (c *Cluster) measureUtilization(r *Result) {
 const tooLate = "arrives after the end of the run"
 
 // endLiveTasks gives a state to every task that the end of the run overtook.
-func (c *Cluster) endLiveTasks() {
+func (c *Cluster) endLiveTasks(ctx context.Context) {
 	if c.live == 0 && c.upcoming == noTask {
 		return
 	}
@@ -173,7 +175,11 @@ func (c *Cluster) endLiveTasks() {
 			c.endUnstarted(t, state, queued)
 		}
 	}
-	for c.upcoming != noTask {
+	for n := 1; c.upcoming != noTask; n++ {
+		if n%4096 == 0 && ctx.Err() != nil {
+			c.fail(ctx.Err())
+			return
+		}
 		id := c.upcoming
 		c.live++
 		c.endUnstarted(c.tasks.at(id), state, tooLate)

@@ -35,7 +35,8 @@ func (v *View) Arrived() []TaskID { return v.arrived }
 // Finished lists the tasks that have completed.
 func (v *View) Finished() []TaskID { return v.finished }
 
-// Changed lists machines that were created, booted, paused, resumed or released, or whose speed was set.
+// Changed lists machines that were created, booted, paused, resumed or released, or whose speed was set,
+// and those on which standing load began or ended.
 func (v *View) Changed() []MachineID { return v.changed }
 
 // Task describes a task. Length is the truth, which a real scheduler would not know; Estimate is what it would.

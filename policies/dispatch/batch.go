@@ -14,14 +14,19 @@ type BatchOptions struct {
 	Period engine.Time `key:"period" doc:"gather tasks and map them at multiples of this time; with 0, a batch is what arrives at one instant"`
 }
 
+// MinMin finds each task's earliest finish, queues the task for which that is earliest, and repeats.
+func MinMin(options BatchOptions) cluster.Scheduler { return &batch{BatchOptions: options, sign: 1} }
+
+// MaxMin finds each task's earliest finish, queues the task for which that is latest, and repeats.
+func MaxMin(options BatchOptions) cluster.Scheduler { return &batch{BatchOptions: options, sign: -1} }
+
 // A batch scheduler gathers tasks and then maps them all.
 //
 // Among tasks that need the same resources, a longer one never finishes earlier. So each such class is sorted
 // once, and only its first task competes; where all tasks are alike, mapping n of them takes O(n log n).
 type batch struct {
 	BatchOptions
-	sign   float64 // of the order within a class: 1 for shortest first, -1 for longest
-	mapAll func(*cluster.View, []class)
+	sign float64 // of the order within a class: 1 for shortest first, -1 for longest
 
 	gathered []cluster.TaskID
 	held     []cluster.TaskID
@@ -54,7 +59,7 @@ func (p *batch) Schedule(v *cluster.View) {
 	}
 	p.classify(v)
 	if p.gathered = p.gathered[:0]; len(p.classes) > 1 {
-		p.mapAll(v, p.classes)
+		(&contest{view: v, latest: p.sign < 0, classes: p.classes}).mapAll()
 	} else if len(p.classes) == 1 {
 		for p.classes[0].mapFirst(v) {
 		}
@@ -117,14 +122,11 @@ func (c *class) choose(v *cluster.View) bool {
 	return ok
 }
 
-// review brings the choice up to date, and reports whether it still stood. Mapping a task only makes machines
-// later, so a choice stands while its own finish does.
-func (c *class) review(v *cluster.View) bool {
-	if v.Forecast(v.Task(c.tasks[0].id), c.best.Shares...).Finish == c.best.Finish {
-		return true
+// review brings the choice up to date. Mapping a task only makes machines later, so a choice stands while its own finish does.
+func (c *class) review(v *cluster.View) {
+	if v.Forecast(v.Task(c.tasks[0].id), c.best.Shares...).Finish != c.best.Finish {
+		c.choose(v)
 	}
-	c.choose(v)
-	return false
 }
 
 // mapFirst queues the first task as chosen, and reports whether the class has another.

@@ -145,6 +145,9 @@ func TestNoSchedulerLosesATaskWhileMachinesComeAndGo(t *testing.T) {
 		w.placer = []cluster.Placer{placement.FirstFit(), placement.BestFit(), placement.WorstFit()}[r.IntN(3)]
 		seconds := func() engine.Time { return engine.Time(r.IntN(3)*r.IntN(30)) * engine.Second }
 		machines := len(w.Hosts)
+		for i := range w.tasks {
+			w.tasks[i].Standing = r.IntN(10) == 0
+		}
 		for i := range w.Hosts {
 			w.Hosts[i].Sharing = cluster.Sharing(r.IntN(2))
 			if seed%3 > 0 {
@@ -193,6 +196,8 @@ func TestSchedulesWorkedOutByHand(t *testing.T) {
 	shared := world{Platform: hosts(1, 1000, 1000), tasks: slices.Repeat([]workloads.Task{job(0, 1, 1, 1)}, 4)}
 	shared.Hosts[0].Sharing, shared.Hosts[1].Sharing = cluster.TimeShared, cluster.TimeShared
 	wide := world{Platform: hosts(2, 1000, 1000, 1000), tasks: []workloads.Task{job(0, 1, 1, 1), job(0, 2, 2, 5), job(0, 1, 1, 1)}}
+	standing := world{Platform: hosts(1, 1000), tasks: []workloads.Task{job(0, 1, 1, 1), job(0, 9, 9, 1), job(0, 9, 9, 1)}}
+	standing.tasks[1].Standing, standing.tasks[2].Standing = true, true
 	for name, c := range map[string]struct {
 		world
 		cluster.Scheduler
@@ -208,6 +213,7 @@ func TestSchedulesWorkedOutByHand(t *testing.T) {
 		"easy trusts the estimate": {blocked, EASY(QueueOptions{}), "[[{0 3}] 0-10 [{0 4}] 10-15 [{0 1}] 15-18]"},
 		"easy with true lengths":   {blocked, EASY(QueueOptions{TrueLengths: true}), "[[{0 3}] 0-10 [{0 4}] 10-15 [{0 1}] 2-5]"},
 		"sjf with true lengths":    {blocked, SJF(QueueOptions{TrueLengths: true}), "[[{0 3}] 0-10 [{0 4}] 10-15 [{0 1}] 2-5]"},
+		"standing load goes first": {standing, SJF(QueueOptions{}), "[[{0 1}] 9-10 [{0 1}] 0-9 rejected]"},
 		"the least crowded":        {shared, FCFS(), "[[{0 1}] 0-2 [{1 1}] 0-2 [{0 1}] 0-2 [{1 1}] 0-2]"},
 		"round-robin spans":        {wide, RoundRobin(), "[[{0 1}] 0-1 [{1 2} {2 2} {0 1}] 0-2 [{2 1}] 2-3]"},
 	} {

@@ -146,7 +146,9 @@ func (p *pairing) end(e event) {
 			return
 		}
 		t.Repaired[reason+"; kept as standing load"]++
-		task.flags = standing
+		if p.run.at == beforeWindow {
+			task.flags = standing
+		}
 	} else {
 		p.endings[e.kind]++
 		p.microseconds += int64((to - from) / engine.Microsecond)

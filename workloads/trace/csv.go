@@ -128,6 +128,8 @@ func (r *taskListReader) amount(c unitColumn) (float64, bool) {
 	v, ok := r.rows.Float(c.Column)
 	if v < 0 {
 		r.rows.FailCell(c.Column, "is negative; it must be 0 or more")
+	} else if v*c.factor > workloads.MaxLength {
+		r.rows.FailCell(c.Column, "is above the limit of 1e18")
 	}
 	return v * c.factor, ok
 }

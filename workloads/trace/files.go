@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -49,6 +51,7 @@ func (t *Trace) choose(paths []string, options Options) (tasks, machines []file,
 			unused = append(unused, f.path)
 		}
 	}
+	t.warnOfGaps(tasks)
 	if len(unused) > 0 && !options.MachinesOnly {
 		for i, path := range unused {
 			unused[i] = filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path))
@@ -68,6 +71,13 @@ func survey(paths []string, want Format) (files []file, unused []string, err err
 	if err != nil {
 		return nil, nil, err
 	}
+	sorted := slices.Sorted(slices.Values(found))
+	for _, path := range found {
+		plain := uncompressedName(path)
+		if _, both := slices.BinarySearch(sorted, plain); both && plain != path {
+			return nil, nil, fmt.Errorf("%s and %s would give their tasks twice; remove one, or name the files with a pattern", plain, path)
+		}
+	}
 	shards, refusals := map[string]bool{}, map[string]error{}
 	for _, path := range found {
 		f, err := text.Open(path)
@@ -78,10 +88,10 @@ func survey(paths []string, want Format) (files []file, unused []string, err err
 		f.Close()
 		switch {
 		case strings.TrimSpace(strings.Join(f.Head(), "")) == "":
-			if len(found) == 1 {
-				return nil, nil, fmt.Errorf("%s: the file is empty; download or export it again", path)
+			unused, refusals[path] = append(unused, path), fmt.Errorf("%s: the file is empty; download or export it again, or remove it", path)
+			if slices.Contains(paths, path) {
+				return nil, nil, refusals[path]
 			}
-			unused = append(unused, path)
 		case err == nil:
 			files, shards[shardPattern(path)] = append(files, file{path, k}), true
 		case slices.Contains(paths, path):
@@ -101,11 +111,25 @@ func survey(paths []string, want Format) (files []file, unused []string, err err
 	return files, unused, nil
 }
 
+// warnOfGaps looks for a hole in the numbers of shards named as Google's are.
+func (t *Trace) warnOfGaps(files []file) {
+	numbered, previous := regexp.MustCompile(`^(?:part-(\d{5})-of-|\w+-(\d{12})\.)`), -1
+	for i, f := range files {
+		if match := numbered.FindStringSubmatch(filepath.Base(f.path)); match != nil {
+			n, _ := strconv.Atoi(match[1] + match[2])
+			if previous >= 0 && n > previous+1 {
+				t.warn("shards are missing between %s and %s, and so are their tasks", filepath.Base(files[i-1].path), filepath.Base(f.path))
+			}
+			previous = n
+		}
+	}
+}
+
 func shardPattern(path string) string {
 	return strings.Join(strings.FieldsFunc(uncompressedName(path), unicode.IsDigit), "#")
 }
 
-// expand lists the files under paths, each once: a file and its compressed copy count as one.
+// expand lists the files under paths, each once.
 func expand(paths []string) (files []string, err error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
@@ -130,7 +154,7 @@ func walk(path string, files []string, seen map[string]bool) ([]string, error) {
 		return nil, text.PathError(path, err)
 	}
 	real, _ := filepath.EvalSymlinks(path)
-	real, _ = filepath.Abs(uncompressedName(real))
+	real, _ = filepath.Abs(real)
 	if seen[real] {
 		return files, nil
 	}

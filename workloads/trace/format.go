@@ -67,6 +67,9 @@ func identify(f *text.File, want Format) (kind, error) {
 	if want != "" {
 		return kind{}, fmt.Errorf("%s: the first lines are not those of the %s format; check the file, or leave the format out", f.Path, want)
 	}
+	if strings.EqualFold(filepath.Ext(f.Path), ".toml") {
+		return kind{}, fmt.Errorf(`%s: this is a scenario, not a trace; use "virga run"`, f.Path)
+	}
 	if strings.HasPrefix(strings.TrimSpace(strings.Join(f.Head(), "")), "[") {
 		return kind{}, fmt.Errorf("%s: this looks like a JSON array, but Borg's JSON has one object on each line; convert it with jq -c '.[]'", f.Path)
 	}

@@ -72,6 +72,9 @@ func (r *jobLogReader) readHeader(line string) {
 	switch key = strings.TrimSpace(key); {
 	case err != nil:
 	case key == "maxprocs":
+		if known := r.trace.Processors; known > 0 && known != int(n) {
+			r.trace.warn("the files give different MaxProcs, so they may be logs of different machines; they are read as one")
+		}
 		r.trace.Processors = max(r.trace.Processors, int(n))
 	case key == "unixstarttime" && len(r.trace.records) == 0:
 		r.epoch = float64(n)

@@ -18,7 +18,7 @@ import (
 // Options say how to read a trace. The zero value suits most.
 type Options struct {
 	Format       Format // empty to tell it from the content
-	StandingLoad bool   // keep Borg runs that the trace's window cuts off, as unmeasured tasks
+	StandingLoad bool   // keep Borg runs that the trace's window cuts off, for the part that it shows
 	UseMemory    bool   // give SWF and GWF jobs the memory that their logs state
 	MachinesOnly bool   // read only Borg's machine events
 }
@@ -199,7 +199,8 @@ func (t *Trace) Workload(scale workloads.Scale, first, end int) workloads.Worklo
 			r := &t.records[next]
 			*task = workloads.Task{
 				Arrival: r.arrival - origin, Length: r.length, Estimate: r.estimate,
-				ID: int32(next), User: r.user, Priority: r.priority, Spans: t.spans, Unmeasured: r.flags&standing != 0,
+				ID: int32(next), User: r.user, Priority: r.priority, Spans: t.spans,
+				Standing: r.flags&standing != 0, Unmeasured: r.flags&standing != 0,
 			}
 			if r.flags&inMI == 0 {
 				task.Length *= scale.MIPS

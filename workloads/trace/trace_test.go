@@ -164,6 +164,19 @@ func TestTheTwoBorgYearsHaveDifferentCodes(t *testing.T) {
 	}
 }
 
+func TestWarnings(t *testing.T) {
+	job := "1 0 0 10 1 -1 -1 1 60 -1 1 3" + swfRest
+	for want, files := range map[string][]string{
+		"shards are missing between": {"part-00000-of-00500", job, "part-00002-of-00500", job},
+		"different MaxProcs":         {"a", "; MaxProcs: 1\n" + job, "b", "; MaxProcs: 2\n" + job},
+		`column "coers" is not used`: {"a", "arrival,length,coers\n1,2,3"},
+	} {
+		if got, trace := read(t, Options{}, files...); trace == nil || !strings.Contains(fmt.Sprint(trace.Warnings), want) {
+			t.Errorf("%s came with no warning of %q", got, want)
+		}
+	}
+}
+
 func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 	job := "1 0 0 10 1 -1 -1 1 60 -1 1 3" + swfRest
 	long := strings.Repeat(job, 50_000)
@@ -187,6 +200,7 @@ func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 		"arrival,length,Length\n1,2,3":         "f:1: two columns give the length",
 		"arrival,length (s)\n1,2":              `f:1: column "length (s)" has the wrong unit`,
 		"arrival,length\n1,2\n\n-1,2":          `f:4: arrival "-1" is negative`,
+		"arrival,runtime\n1,1e308":             `f:2: runtime "1e308" is above the limit`,
 		"arrival,length\n1,NaN":                `f:2: length "NaN" is not a number`,
 		"arrival,length\n1,":                   "f:2: the task needs either a length",
 		"arrival,length\n1,2,5":                "f:2: the row has 3 cells, not 2",
@@ -208,8 +222,10 @@ func TestBadInputNamesThePlaceAndTheCause(t *testing.T) {
 		}
 	}
 	for want, files := range map[string][]string{
-		"part-2.csv: not a trace":     {"part-1.csv", "arrival,length\n1,2", "part-2.csv", "garbage"},
-		"a.swf is swf but b.csv is c": {"a.swf", job, "b.csv", "arrival,length\n1,2"},
+		"part-2.csv: not a trace":       {"part-1.csv", "arrival,length\n1,2", "part-2.csv", "garbage"},
+		"part-2.csv: the file is empty": {"part-1.csv", "arrival,length\n1,2", "part-2.csv", ""},
+		"a.swf and a.swf.gz would give": {"a.swf", job, "a.swf.gz", compress("gz", job)},
+		"a.swf is swf but b.csv is c":   {"a.swf", job, "b.csv", "arrival,length\n1,2"},
 	} {
 		if got, _ := read(t, Options{}, files...); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s, want %s", got, want)

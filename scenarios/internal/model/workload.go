@@ -84,6 +84,9 @@ func (s *source) prepare(inputs *Inputs) (err error) {
 		fallthrough
 	default:
 		s.end = cmp.Or(s.Count, endless)
+		if err == nil && s.Window.From > 0 && !s.windowed(1, workloads.Scale{MIPS: 1})().Next(new(workloads.Task)) {
+			err = document.Errorf("window", "no task arrives in it; raise the count, or open it earlier")
+		}
 	}
 	if err == nil && s.Load > 0 && !spreadsOut(s.windowed(1, workloads.Scale{MIPS: 1})) {
 		err = document.At("load", errAtOnce)

@@ -27,7 +27,7 @@ type (
 
 func (seconds) read(value any) (float64, error)      { return document.Seconds(value) }
 func (watts) read(value any) (float64, error)        { return document.Watts(value) }
-func (instructions) read(value any) (float64, error) { return between(value, 0, 1e18) }
+func (instructions) read(value any) (float64, error) { return between(value, 0, workloads.MaxLength) }
 func (mips) read(value any) (float64, error)         { return between(value, 1e-3, 1e12) }
 func (cores) read(value any) (float64, error) {
 	return between(value, 1e-6, workloads.MaxCores.Float())

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/workloads"
 )
@@ -29,6 +30,16 @@ func (v Varying[U]) Or(fallback float64) workloads.Distribution {
 		return v.Distribution
 	}
 	return workloads.Constant(fallback)
+}
+
+// typical is the mean of some values, which is enough to tell a series that is all zeros.
+func (v Varying[U]) typical() (mean float64) {
+	const draws = 1000
+	r, distribution := engine.Stream(0, ""), v.Or(0)
+	for i := range draws {
+		mean += distribution(r, i) / draws
+	}
+	return mean
 }
 
 // Decode reads a value, or a table whose one key names a distribution.

@@ -149,7 +149,7 @@ func (s *Source) check(endless bool) error {
 	if s.Trace != nil {
 		return s.Pace.check()
 	}
-	spaced := s.Preset != "" || s.Interarrival.Given() && (s.Interarrival.Constant == nil || engine.Seconds(*s.Interarrival.Constant) > 0)
+	spaced := s.Preset != "" || engine.Seconds(s.Interarrival.typical()) > 0
 	described := s.Length.Given() || s.Runtime.Given()
 	switch {
 	case s.Preset != "" && (described || s.Interarrival.Given() || s.Cores.Given() || s.Memory.Given() || s.Overestimate.Given()):
@@ -160,6 +160,8 @@ func (s *Source) check(endless bool) error {
 		return errors.New("has both length and runtime; keep one")
 	case s.Count == 0 && s.Window.Tasks == 0 && !(spaced && endless && s.Load == 0 && s.Rescale == nil):
 		return errors.New("needs a count of tasks, like count = 1000")
+	case s.Window.From > 0 && !spaced && s.Load == 0:
+		return document.Errorf("window", "no task arrives in it, since all arrive at time 0; give an interarrival")
 	case s.Count > maxAtOnce && !spaced && s.Load == 0:
 		return document.Errorf("count", "at most %d tasks may arrive at once; give an interarrival", maxAtOnce)
 	case s.Count > maxAtOnce && s.Rescale != nil:
