@@ -2,11 +2,8 @@
 package scenarios
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -27,9 +24,9 @@ type Options struct {
 
 // A Scenario is a study that has been checked, with its inputs read.
 type Scenario struct {
-	spec  *spec.Scenario
-	model *model.Model
-	plan  *study.Plan
+	plan        *study.Plan
+	simulations map[string]simulation // by run
+	log         zerolog.Logger
 }
 
 // Load reads a scenario file and the traces that it names. An error names the file, the line or key, and the fix.
@@ -61,61 +58,33 @@ func prepare(tree document.Table, options Options, inputs *model.Inputs) (*Scena
 	if err := assign(tree, options.Set); err != nil {
 		return nil, err
 	}
-	parsed, err := spec.Parse(tree)
-	if err != nil {
+	s := &Scenario{plan: &study.Plan{Version: study.FormatVersion}, simulations: map[string]simulation{}, log: options.Log}
+	p := planner{Scenario: s, registry: append(policies.Builtin(), options.Policies...), inputs: inputs}
+	var err error
+	if p.study, err = spec.ParseStudy(tree); err != nil {
 		return nil, err
 	}
-	slots, err := parsed.Slots(append(policies.Builtin(), options.Policies...))
-	if err != nil {
+	if err := p.addAll(tree); err != nil {
 		return nil, err
 	}
-	s := &Scenario{spec: parsed, plan: &study.Plan{Name: parsed.Name, Metrics: model.Metrics()}}
-	if s.model, err = model.Prepare(parsed, inputs); err != nil {
+	if err := p.addPublished(); err != nil {
+		return nil, document.At("published", err)
+	}
+	for key, value := range map[string]int64{"version": spec.Version, "seed": 1} {
+		if _, given := document.Lookup(tree, key); !given {
+			tree[key] = value
+		}
+	}
+	s.plan.Name, s.plan.Inputs = p.study.Name, inputs.Files()
+	if s.plan.Virga, err = study.ThisBinary(); err != nil {
 		return nil, err
 	}
-	for key, value := range map[string]any{"version": int64(spec.Version), "seed": parsed.Seed} {
-		key, _ = document.Lookup(tree, key)
-		tree[key] = value
-	}
-	s.plan.Combinations = s.combine(slots)
 	s.plan.Scenario, err = document.Encode(tree)
 	return s, err
 }
 
 // Name is the scenario's name.
-func (s *Scenario) Name() string { return s.spec.Name }
+func (s *Scenario) Name() string { return s.plan.Name }
 
 // Describe says in a few lines what would run.
-func (s *Scenario) Describe() []string {
-	var labels []string
-	for _, c := range s.plan.Combinations {
-		labels = append(labels, c.Label)
-	}
-	return append(s.model.Describe(uint64(s.spec.Seed)), study.Count(len(labels), "run")+": "+strings.Join(labels, ", "))
-}
-
-// RunOptions say how to carry out a study. None of them changes a result.
-type RunOptions struct {
-	Out      string             // the folder for the results; results/<name> if empty
-	Jobs     int                // runs at a time; one for each core if 0
-	Audit    bool               // check invariants during each run
-	Progress func(done float64) // if set, is called with the share done, from any goroutine
-}
-
-// Summary is what summary.json holds.
-type Summary = study.Summary
-
-// Folder is where Run puts the results.
-func (s *Scenario) Folder(options RunOptions) string {
-	return cmp.Or(options.Out, filepath.Join("results", study.Slug(s.Name())))
-}
-
-// Run carries out the study and stores its results. Runs that fail are listed in the summary, and are not an error.
-func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Summary, error) {
-	if options.Progress == nil {
-		options.Progress = func(float64) {}
-	}
-	return study.Execute(ctx, s.plan, study.Options{
-		Folder: s.Folder(options), Jobs: cmp.Or(options.Jobs, runtime.GOMAXPROCS(0)), Audit: options.Audit, Progress: options.Progress,
-	})
-}
+func (s *Scenario) Describe() []string { return s.plan.Description }

@@ -27,6 +27,14 @@ func (w Workload) First(n int) Workload {
 	}
 }
 
+// Warmup marks the first n tasks as Unmeasured.
+func (w Workload) Warmup(n int) Workload {
+	return func() Source {
+		left := n
+		return w.Map(func(t *Task) { left--; t.Unmeasured = t.Unmeasured || left >= 0 })()
+	}
+}
+
 // Between keeps the tasks that arrive at from or later, and before to.
 func (w Workload) Between(from, to engine.Time) Workload {
 	return func() Source {

@@ -25,6 +25,10 @@ type Config struct {
 	// Audit checks as the run goes that no capacity is exceeded, that work is conserved,
 	// that every task is accounted for and that energy adds up.
 	Audit bool
+	// Timeline asks for the result's.
+	Timeline bool
+	// Explain, if set, picks a task. The result says why it waited.
+	Explain func(*workloads.Task) bool
 }
 
 // A Cluster is one running simulation.
@@ -35,6 +39,7 @@ type Cluster struct {
 	placer    Placer
 	observe   func(*Outcome)
 	audit     *audit
+	inquiry   *inquiry
 
 	hosts    []host // only if they carry VMs
 	hostRoom *fitIndex
@@ -55,6 +60,7 @@ type Cluster struct {
 	wake              engine.Timer
 	idleWakes         int
 
+	level   Level
 	tally   tally
 	outcome Outcome
 	endless bool // the run goes on after its last task
@@ -81,6 +87,12 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 	if config.Audit {
 		c.audit = &audit{cluster: c}
 	}
+	if config.Timeline {
+		c.tally.Timeline = &Timeline{Step: engine.Microsecond}
+	}
+	if config.Explain != nil {
+		c.inquiry = &inquiry{chosen: config.Explain}
+	}
 	if err := c.build(config.Platform); err != nil {
 		return nil, err
 	}
@@ -98,7 +110,7 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 		until = engine.Horizon
 	}
 	c.checkOver()
-	for steps := 1; !c.over && c.engine.Step(until); steps++ {
+	for steps := 1; !c.over && c.step(until); steps++ {
 		if steps%1024 == 0 && ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
@@ -115,6 +127,20 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 	}
 	result := c.close(ctx)
 	return result, c.err
+}
+
+func (c *Cluster) step(until engine.Time) bool {
+	level, timeline := c.level, c.tally.Timeline
+	if !c.engine.Step(until) {
+		return false
+	}
+	if timeline != nil && c.engine.Now() > timeline.reached {
+		timeline.extend(c.engine.Now(), level)
+	}
+	if c.inquiry != nil {
+		c.inquire()
+	}
+	return true
 }
 
 // A LimitError says that the input asks for more than can be simulated.
@@ -162,7 +188,11 @@ func (c *Cluster) arrive() {
 		id := c.upcoming
 		t := c.tasks.at(id)
 		c.live++
+		c.level.Waiting++
 		c.tally.Offered.Add(&t.Task)
+		if q := c.inquiry; q != nil && q.chosen(&t.Task) {
+			q.task, q.id = t, id
+		}
 		if reason := c.sizes.shortage(&t.Task); reason != "" {
 			c.endUnstarted(t, Rejected, reason)
 			c.tasks.recycle(id)
@@ -256,6 +286,7 @@ func (c *Cluster) complete(id TaskID, t *task) {
 }
 
 func (c *Cluster) endUnstarted(t *task, state State, reason string) {
+	c.leaves(t)
 	c.outcome = Outcome{Shares: c.outcome.Shares[:0]}
 	c.end(t, state, reason)
 }

@@ -25,7 +25,7 @@ func (v *View) Start(id TaskID, on ...Share) {
 		return
 	}
 	g := c.newGang(id, on)
-	g.start, g.running = v.Now(), len(on)
+	c.gangStarts(g)
 	for i, share := range on {
 		start(c.machines[share.Machine], g.parts[i], c.tasks.at(g.parts[i]))
 	}
@@ -39,6 +39,7 @@ func (v *View) Enqueue(id TaskID, on ...Share) {
 	if t == nil {
 		return
 	}
+	c.inquiry.queued(t, on)
 	var booked span
 	if c.index.forecast != nil {
 		booked = c.forecast().book(&t.Task, on)

@@ -82,8 +82,13 @@ func (c *Cluster) beginGang(p *task) bool {
 		m.beginHead(c.tasks.at(g.parts[i]))
 		c.gangs.pending = append(c.gangs.pending, m)
 	}
-	g.start, g.running = c.engine.Now(), len(g.parts)
+	c.gangStarts(g)
 	return true
+}
+
+func (c *Cluster) gangStarts(g *gang) {
+	g.start, g.running = c.engine.Now(), len(g.parts)
+	c.leaves(c.tasks.at(g.task))
 }
 
 func (c *Cluster) finishPart(p *task, joules float64) {

@@ -61,6 +61,7 @@ func (tr *trial) try(t testing.TB) (Result, error) {
 	var err error
 	tr.cluster, err = New(e, Config{
 		Platform: tr.Platform, Tasks: workloads.List(tr.tasks...)(), Scheduler: tr.scheduler, Placer: tr.placer, Audit: true,
+		Timeline: true, Explain: func(t *workloads.Task) bool { return int(t.ID) == len(tr.tasks)-1 },
 		Observe: func(o *Outcome) {
 			tr.outcomes[o.Task.ID] = *o
 			tr.outcomes[o.Task.ID].Shares = slices.Clone(o.Shares)

@@ -108,7 +108,7 @@ func (m *machine) create() {
 	}
 	l.status, l.from = up, c.engine.Now()
 	if m.meter != nil {
-		*m.meter = *newMeter(&l.spec.Hardware, l.from)
+		*m.meter = *c.newMeter(&l.spec.Hardware)
 	}
 	if m.host != nil && m.host.meter != nil {
 		if m.meter != nil {
@@ -183,7 +183,7 @@ func (m *machine) retireIfDrained() {
 	l.status, l.to, m.speed = released, m.cluster.engine.Now(), 0
 	if m.ownsMeter() {
 		m.meter.advance(l.to)
-		m.meter.watts = 0
+		m.cluster.setWatts(m.meter, 0)
 	}
 	if m.host != nil {
 		m.cluster.unplaceVM(m)

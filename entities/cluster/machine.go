@@ -96,6 +96,9 @@ func (m *machine) demand() float64 { return min(m.busy, m.size.Cores).Float() * 
 // begin adds a task to the running ones. The caller settles the machine afterwards.
 func (m *machine) begin(id TaskID, t *task) {
 	c := m.cluster
+	if t.stage != part {
+		c.leaves(t)
+	}
 	m.advance()
 	m.attribute()
 	m.free = m.free.Minus(t.Need)
@@ -217,6 +220,7 @@ func (m *machine) pace(share float64) {
 	if m.meter != nil && used != m.used {
 		m.draw(used)
 	}
+	m.cluster.level.MIPS += used - m.used
 	m.used, m.stretch = used, stretch
 
 	due := notDue

@@ -16,11 +16,12 @@ type meter struct {
 	perMIPS            float64 // what one MIPS, in use since the meter was last idle, has been charged
 }
 
-func newMeter(h *Hardware, now engine.Time) *meter {
+func (c *Cluster) newMeter(h *Hardware) *meter {
 	if h.Power == nil {
 		return nil
 	}
-	return &meter{power: h.Power, capacity: h.totalMIPS(), watts: h.Power[0], updated: now}
+	c.level.Watts += h.Power[0]
+	return &meter{power: h.Power, capacity: h.totalMIPS(), watts: h.Power[0], updated: c.engine.Now()}
 }
 
 func (e *meter) advance(now engine.Time) {
@@ -73,7 +74,12 @@ func (m *machine) draw(used float64) {
 	default:
 		e.used += used - m.used
 	}
-	e.watts = e.power.At(e.used / e.capacity)
+	m.cluster.setWatts(e, e.power.At(e.used/e.capacity))
+}
+
+func (c *Cluster) setWatts(e *meter, watts float64) {
+	c.level.Watts += watts - e.watts
+	e.watts = watts
 }
 
 func (m *machine) joulesOf(r run, t *task) float64 {

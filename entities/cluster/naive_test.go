@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
 )
 
@@ -190,7 +191,23 @@ func TestTheClusterAgreesWithANaiveModel(t *testing.T) {
 				c.setPaused(MachineID(change.vm), change.paused)
 			}
 		}
-		wantNear(t, fmt.Sprint("seed ", seed, ": energy"), tr.run(t).Joules, n.total)
+		result := tr.run(t)
+		wantNear(t, fmt.Sprint("seed ", seed, ": energy"), result.Joules, n.total)
+		var want, integral Level
+		for i, task := range n.tasks {
+			want.add(Level{MIPS: task.Work(), Waiting: n.start[i] - task.Arrival.Seconds()}, 1)
+		}
+		for i, level := range result.Timeline.Levels {
+			integral.add(level, min(result.Timeline.Step, result.End-engine.Time(i)*result.Timeline.Step).Seconds())
+		}
+		wantNear(t, "the timeline's energy", integral.Watts, n.total)
+		wantNear(t, "the timeline's work", integral.MIPS, want.MIPS)
+		wantNear(t, "the timeline's waiting", integral.Waiting, want.Waiting)
+		var explained engine.Time
+		for _, w := range result.Waits {
+			explained += w.To - w.From
+		}
+		wantNear(t, "the explained wait", explained.Seconds(), n.start[39]-n.tasks[39].Arrival.Seconds())
 		for i, o := range tr.outcomes {
 			what := fmt.Sprint("seed ", seed, ": task ", i)
 			wantNear(t, what+"'s start", o.Start.Seconds(), n.start[i])

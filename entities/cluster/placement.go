@@ -85,7 +85,7 @@ func (h *Host) reservable() amount {
 
 func (c *Cluster) addHosts(hosts []Host) {
 	for i, h := range hosts {
-		c.hosts = append(c.hosts, host{Host: h, id: i, meter: newMeter(&h.Hardware, c.engine.Now()), speed: 1, share: 1, tight: h.Overcommit > 1})
+		c.hosts = append(c.hosts, host{Host: h, id: i, meter: c.newMeter(&h.Hardware), speed: 1, share: 1, tight: h.Overcommit > 1})
 	}
 	c.hostRoom = &fitIndex{
 		bins:   len(hosts),

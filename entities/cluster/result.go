@@ -26,6 +26,9 @@ type Result struct {
 	Metered    bool // something has a power curve
 	Joules     float64
 	IdleJoules float64 // drawn while no task ran there, and so attributed to none
+
+	Timeline *Timeline // if it was asked for
+	Waits    []Wait    // of the task to be explained
 }
 
 // Usage sums up one machine's part in a run.
@@ -102,7 +105,13 @@ func (c *Cluster) close(ctx context.Context) Result {
 		m.advance()
 		m.attribute()
 	}
-	c.endLiveTasks(ctx)
+	if r.Timeline != nil {
+		r.Timeline.extend(r.End, c.level)
+		r.Timeline.closeStep(r.End)
+	}
+	if c.endLiveTasks(ctx); c.inquiry != nil {
+		r.Waits = c.inquiry.waits
+	}
 	if !c.tally.unbounded && r.Tasks[Failed]+r.Tasks[Unfinished] == 0 {
 		r.MakespanBound = engine.Seconds(max(c.tally.drained, c.tally.latest))
 	}

@@ -98,12 +98,14 @@ func (v *View) WithRoom(need workloads.Resources) iter.Seq[MachineID] {
 
 // Place finds where a task could start now. It prefers one machine with enough idle cores: the first VM,
 // or the host that the Placer picks. Otherwise it follows the order of WithRoom, and divides a task that spans.
-func (v *View) Place(id TaskID) (shares []Share, ok bool) {
+func (v *View) Place(id TaskID) (shares []Share, ok bool) { return v.place(id, !v.cluster.virtual) }
+
+func (v *View) place(id TaskID, askPlacer bool) (shares []Share, ok bool) {
 	c := v.cluster
 	t, idle := &c.tasks.at(id).Task, c.idleIndex()
 	if f := (fit{need: amountOf(t.Need)}); idle.admits(1, f) {
 		var bin int
-		if c.virtual {
+		if !askPlacer {
 			bin, ok = idle.first(0, f)
 		} else {
 			c.index.request = Request{idle, f, float64(workloads.Core)}

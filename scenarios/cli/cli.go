@@ -2,14 +2,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/rs/zerolog"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/report"
+	"github.com/virga/virga/scenarios/internal/study"
 )
 
 // Exit statuses.
@@ -67,7 +66,7 @@ func (a *app) root() *cobra.Command {
 		Short: "Virga simulates cloud systems and compares their policies",
 		Example: `  virga new quickstart && virga run quickstart.toml
   virga replay DAS2-fs1-2003-1.swf.gz --load 0.9`,
-		Version:           version(),
+		Version:           study.Version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.startLog() },
@@ -77,19 +76,9 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress and no log but errors")
 	flags.StringVar(&a.logLevel, "log-level", "info", "debug, info, warn or error")
-	root.AddCommand(a.runCommand(), a.replayCommand(), a.inspectCommand(), a.newCommand(), a.checkCommand(), a.policiesCommand())
+	root.AddCommand(a.runCommand(), a.replayCommand(), a.inspectCommand(), a.newCommand(), a.checkCommand(), a.policiesCommand(),
+		a.trainCommand(), a.explainCommand(), a.reportCommand(), a.submitCommand())
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append(info.Deps, &info.Main) {
-			if module.Path == "github.com/virga/virga" {
-				return cmp.Or(module.Version, "(devel)")
-			}
-		}
-	}
-	return "(devel)"
 }
 
 // interruptible ends at the first Ctrl-C, and lets a second one kill the process.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -36,23 +37,50 @@ func (a *app) startLog() error {
 	return nil
 }
 
-// progress shows a bar with the time left, on a terminal, until finish is called.
-func (a *app) progress() (show func(done float64), finish func()) {
-	if a.quiet || !isTerminal(a.stderr) {
-		return nil, func() {}
+// A logWriter logs each line written to it.
+type logWriter struct{ log zerolog.Logger }
+
+func (w logWriter) Write(line []byte) (int, error) {
+	w.log.Info().Msg(strings.TrimSpace(string(line)))
+	return len(line), nil
+}
+
+// progress shows how far each stage has come and the time left, until finish is called:
+// as a bar on a terminal, and otherwise as a line in the log now and then.
+func (a *app) progress() (show func(stage string, done float64), finish func()) {
+	const steps, logEvery = 10_000, 15 * time.Second
+	var (
+		mutex           sync.Mutex
+		current         string
+		bar             *progressbar.ProgressBar
+		started, logged time.Time
+	)
+	finish = func() {
+		if bar != nil {
+			_ = bar.Clear() // a bar that cannot be drawn is no reason to stop
+		}
 	}
-	const steps = 10_000
-	bar := progressbar.NewOptions(steps,
-		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription("simulating"), progressbar.OptionSetWidth(30),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-	var mutex sync.Mutex
-	shown := 0
-	return func(done float64) {
+	return func(stage string, done float64) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		if step := int(done * steps); step > shown {
-			shown = step
-			_ = bar.Set(step) // a bar that cannot be drawn is no reason to stop
+		if stage != current {
+			finish()
+			if current, started, logged = stage, time.Now(), time.Now(); !a.quiet && isTerminal(a.stderr) {
+				bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetWidth(30),
+					progressbar.OptionSetPredictTime(false),
+					progressbar.OptionSetElapsedTime(false), progressbar.OptionClearOnFinish())
+			}
 		}
-	}, func() { _ = bar.Finish() }
+		if elapsed := time.Since(started); elapsed > 200*time.Millisecond && done > 0 {
+			left := time.Duration(float64(elapsed) * (1 - done) / done).Round(time.Second)
+			if bar != nil && time.Since(logged) > 100*time.Millisecond {
+				bar.Describe(fmt.Sprintf("%s, %v left", stage, left))
+				_ = bar.Set(min(int(done*steps), steps-1))
+				logged = time.Now()
+			} else if bar == nil && time.Since(logged) > logEvery {
+				a.log.Info().Msgf("%s: %.0f%% done, about %v left", stage, 100*done, left)
+				logged = time.Now()
+			}
+		}
+	}, finish
 }

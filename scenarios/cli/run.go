@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -12,55 +13,25 @@ import (
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
-// scenarioFlags are those of every command that reads a scenario. They give the options for loading it.
-func (a *app) scenarioFlags(cmd *cobra.Command) func() scenarios.Options {
-	set := cmd.Flags().StringArray("set", nil, "change a key of the scenario, as in hosts.0.count=100; repeatable")
-	seed := cmd.Flags().Int64("seed", 0, "use this seed instead of the scenario's")
-	return func() scenarios.Options {
-		options := scenarios.Options{Set: *set, Policies: a.extra, Log: a.log}
-		if cmd.Flags().Changed("seed") {
-			options.Set = append(options.Set, fmt.Sprint("seed=", *seed))
-		}
-		return options
-	}
-}
-
-func runFlags(cmd *cobra.Command) *scenarios.RunOptions {
-	o := new(scenarios.RunOptions)
-	cmd.Flags().StringVarP(&o.Out, "out", "o", "", "folder for the results (default results/<name>)")
-	cmd.Flags().IntVarP(&o.Jobs, "jobs", "j", 0, "runs at a time (default one for each core)")
-	cmd.Flags().BoolVar(&o.Audit, "audit", false, "check capacity, work, tasks and energy during each run")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if o.Jobs < 1 && cmd.Flags().Changed("jobs") {
-			return fmt.Errorf("--jobs must be at least 1, not %d", o.Jobs)
-		}
-		return nil
-	}
-	return o
-}
-
 func (a *app) runCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "run SCENARIO", Short: "Run a scenario and compare its policies", Args: takes(1, 1)}
-	load, run := a.scenarioFlags(cmd), runFlags(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		s, err := scenarios.Load(args[0], load())
-		if err != nil {
-			return err
-		}
-		return a.run(s, *run)
+	cmd := &cobra.Command{
+		Use: "run SCENARIO", Short: "Run a scenario and compare its policies", Args: takes(1, 1),
+		Long: `Run every combination in a scenario, print the comparison, and write the results and the report.
+Each run is stored as it ends, so the same command resumes a study that was interrupted.`,
 	}
-	return cmd
+	options := runFlags(cmd, "out", "jobs", "shard", "audit", "force", "figures")
+	return a.withScenario(cmd, func(s *scenarios.Scenario) error { return a.run(s, *options) })
 }
 
 func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "replay TRACE...", Short: "Compare policies on a trace, with no scenario file", Args: takes(1, -1),
 		Long: `Compare fcfs, sjf and easy on a trace: a file, a folder or a pattern.
-The platform is sized from the trace. The scenario used is saved with the results, ready to edit and run.`,
+The platform is sized from the trace. The scenario used is saved with the results, ready to copy and change.`,
 		Example: `  virga replay DAS2-fs1-2003-1.swf.gz --load 0.9
   virga replay clusterdata-2011-2 --set 'policies.scheduler=["easy", "mct"]'`,
 	}
-	load, run := a.scenarioFlags(cmd), runFlags(cmd)
+	load, options := a.scenarioFlags(cmd), runFlags(cmd, "out", "jobs", "shard", "audit", "force", "figures")
 	target := cmd.Flags().Float64("load", 0, "shrink or grow the platform to this offered load, such as 0.9")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("load") && !(*target >= 0.001 && *target <= 20) {
@@ -70,9 +41,20 @@ The platform is sized from the trace. The scenario used is saved with the result
 		if err != nil {
 			return err
 		}
-		return a.run(s, *run)
+		return a.run(s, *options)
 	}
 	return cmd
+}
+
+// blame tells the user's faults from all the others that can stop a study.
+func blame(err error) error {
+	if _, ok := errors.AsType[*study.FolderError](err); ok || err == nil {
+		return err
+	}
+	if errors.Is(err, context.Canceled) {
+		return failure{errors.New("interrupted; the finished runs are stored, and the same command resumes")}
+	}
+	return failure{err}
 }
 
 func (a *app) run(s *scenarios.Scenario, options scenarios.RunOptions) error {
@@ -84,21 +66,40 @@ func (a *app) run(s *scenarios.Scenario, options scenarios.RunOptions) error {
 	var finish func()
 	options.Progress, finish = a.progress()
 	summary, err := s.Run(ctx, options)
-	finish()
-	if errors.Is(err, context.Canceled) {
-		return failure{errors.New("interrupted; no summary was written")}
-	} else if err != nil {
-		return failure{err}
+	if finish(); err != nil {
+		return blame(err)
 	}
+	if _, missing := summary.Absent(); missing != nil {
+		a.log.Info().Msgf(`shard %d/%d is done, and %s of other shards are not in %s; when all are done, "virga report" merges them`,
+			options.Shard.Index, options.Shard.Count, study.Count(len(missing), "run"), s.Folder(options))
+		return failedRuns(summary)
+	}
+	return a.present(summary, s.Folder(options))
+}
+
+// present prints a summary, and fails if any of its runs did or is missing.
+func (a *app) present(summary *scenarios.Summary, folder string) error {
 	if a.json {
 		a.stdout.Write(study.JSON(summary))
 	} else {
-		report.Terminal(a.stdout, summary)
+		report.New(summary).Terminal(a.stdout)
 	}
-	a.log.Info().Msg("results are in " + s.Folder(options))
+	a.log.Info().Msg("the report is " + filepath.Join(folder, study.ReportFile))
+	if _, missing := summary.Absent(); missing != nil {
+		for _, id := range missing[:min(len(missing), 50)] {
+			a.log.Error().Msg("missing run " + id)
+		}
+		return failure{fmt.Errorf("%d of %s are missing, as %s lists; run or submit the scenario again to add them",
+			len(missing), study.Count(len(summary.Plan.Runs), "run"), study.SummaryFile)}
+	}
+	return failedRuns(summary)
+}
+
+func failedRuns(summary *scenarios.Summary) error {
+	failed, _ := summary.Absent()
 	for _, r := range summary.Results {
 		if len(r.Failed) > 0 {
-			return failure{fmt.Errorf("run %s failed: %s", r.Failed[0], r.Errors[r.Failed[0]])}
+			return failure{fmt.Errorf("%s failed, such as %s: %s", study.Count(len(failed), "run"), r.Failed[0], r.Errors[r.Failed[0]])}
 		}
 	}
 	return nil
@@ -106,21 +107,33 @@ func (a *app) run(s *scenarios.Scenario, options scenarios.RunOptions) error {
 
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "check SCENARIO", Short: "Validate a scenario and say what would run", Args: takes(1, 1)}
-	load := a.scenarioFlags(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		s, err := scenarios.Load(args[0], load())
-		if err != nil {
-			return err
-		}
+	return a.withScenario(cmd, func(s *scenarios.Scenario) error {
 		if a.json {
 			a.stdout.Write(study.JSON(map[string]any{"name": s.Name(), "description": s.Describe()}))
 			return nil
 		}
-		fmt.Fprintln(a.stdout, report.Printable(args[0]), "is valid:")
+		fmt.Fprintln(a.stdout, report.Printable(s.Name()), "is valid:")
 		for _, line := range s.Describe() {
 			fmt.Fprintln(a.stdout, " ", report.Printable(line))
 		}
 		return nil
-	}
-	return cmd
+	})
+}
+
+func (a *app) trainCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "train SCENARIO", Short: "Train a scenario's learners, and store their models with the results", Args: takes(1, 1)}
+	options := runFlags(cmd, "out", "jobs", "force")
+	return a.withScenario(cmd, func(s *scenarios.Scenario) error {
+		ctx, stop := interruptible()
+		defer stop()
+		var finish func()
+		options.Progress, finish = a.progress()
+		models, err := s.Train(ctx, *options)
+		if finish(); err == nil && models == 0 {
+			fmt.Fprintln(a.stdout, "no policy in this scenario learns, so there is nothing to train")
+		} else if err == nil {
+			fmt.Fprintln(a.stdout, study.Count(models, "model"), "in", s.Folder(*options))
+		}
+		return blame(err)
+	})
 }

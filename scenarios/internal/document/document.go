@@ -24,8 +24,10 @@ type Table = map[string]any
 
 const maxFileSize = 16 << 20
 
-// Read parses a TOML file. The paths in it are relative to the file, and are made absolute.
-func Read(path string) (Table, error) {
+// Read parses a TOML file, over those that it includes. The paths in each are relative to it, and are made absolute.
+func Read(path string) (Table, error) { return readIncluding(path, nil, new(int)) }
+
+func readOne(path string) (Table, error) {
 	data, err := readText(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -96,6 +98,10 @@ func cloneList[T any](members []T) []any {
 	return list
 }
 
+func isPathKey(key string) bool {
+	return slices.Contains([]string{"trace", "include", "files"}, fold(key))
+}
+
 // anchor makes absolute every path in the value of the given key.
 func anchor(key string, value any, folder string) any {
 	switch v := value.(type) {
@@ -108,7 +114,7 @@ func anchor(key string, value any, folder string) any {
 			v[i] = anchor(key, member, folder)
 		}
 	case string:
-		if last := key[strings.LastIndexByte(key, '.')+1:]; fold(last) == "trace" && v != "" && !filepath.IsAbs(v) {
+		if last := key[strings.LastIndexByte(key, '.')+1:]; isPathKey(last) && v != "" && !filepath.IsAbs(v) {
 			if path, err := filepath.Abs(filepath.Join(folder, v)); err == nil {
 				return path
 			}

@@ -22,42 +22,57 @@ func Assign(t Table, assignment string) error {
 	if toml.Unmarshal([]byte("value="+text), &parsed) == nil && len(parsed) == 1 {
 		value = Clone(parsed["value"])
 	}
-	return Set(t, key, anchor(key, value, "."))
-}
-
-// Set puts a value at a dotted key, which reaches a list's member by name, label or index.
-func Set(t Table, key string, value any) error {
-	path := strings.Split(key, ".")
-	if slices.Contains(path, "") {
-		return fmt.Errorf("%q has an empty part; write it like hosts.0.count", key)
-	}
-	_, err := set(t, path, value)
+	_, err := Set(t, key, anchor(key, value, "."))
 	return err
 }
 
-func set(node any, path []string, value any) (any, error) {
+// Set puts a value at a dotted key, which reaches a list's member by name, label or index.
+// It gives the key in a form that is the same for every way of writing it.
+func Set(t Table, key string, value any) (canonical string, err error) {
+	path := strings.Split(strings.ReplaceAll(key, `"`, ""), ".")
+	if slices.Contains(path, "") {
+		return "", fmt.Errorf("%q has an empty part; write it like hosts.0.count", key)
+	}
+	s := setter{value: value}
+	_, err = s.set(t, path)
+	return strings.Join(s.trail, "."), err
+}
+
+type setter struct {
+	value any
+	trail []string
+}
+
+func (s *setter) set(node any, path []string) (any, error) {
 	if len(path) == 0 {
-		return Clone(value), nil
+		return Clone(s.value), nil
 	}
 	if list, ok := node.([]any); ok {
-		return setInList(list, path, value)
+		return s.setInList(list, path)
 	}
 	t, ok := node.(Table)
-	if !ok {
+	if !ok || isDistribution(t) && isDistribution(Table{path[0]: nil}) && Get(t, path[0]) == nil {
 		t = Table{}
 	}
 	key, _ := Lookup(t, path[0])
-	child, rest := t[key], path[1:]
+	rest := path[1:]
+	for n := 2; n <= len(path); n++ { // the keys of a sweep have dots in them
+		if dotted, ok := Lookup(t, strings.Join(path[:n], ".")); ok {
+			key, rest = dotted, path[n:]
+		}
+	}
+	child := t[key]
 	// A policy, or a lone [hosts] table, stands for a list of one.
 	if _, isName := child.(string); len(rest) > 1 && (isName || child != nil && (rest[0] == "0" || Same(rest[0], MemberName(child)))) {
 		child = List(child)
 	}
-	child, err := set(child, rest, value)
+	s.trail = append(s.trail, fold(key))
+	child, err := s.set(child, rest)
 	t[key] = child
 	return t, At(key, err)
 }
 
-func setInList(list []any, path []string, value any) (any, error) {
+func (s *setter) setInList(list []any, path []string) (any, error) {
 	var names []string
 	for _, member := range list {
 		names = append(names, MemberName(member))
@@ -83,7 +98,8 @@ func setInList(list []any, path []string, value any) (any, error) {
 	if name, ok := member.(string); ok && used < len(path) {
 		member = Table{"use": name}
 	}
-	member, err := set(member, path[used:], value)
+	s.trail = append(s.trail, strconv.Itoa(i))
+	member, err := s.set(member, path[used:])
 	list[i] = member
 	return list, At(strings.Join(path[:used], "."), err)
 }

@@ -1,6 +1,9 @@
 package model
 
 import (
+	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -9,47 +12,64 @@ import (
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
-// A taskFile gets a row for each task as it ends, so that it needs no memory for them.
-type taskFile struct {
-	*study.CSV
-	model   *Model
-	metered bool
-	cell    []byte
+// A taskFile gets a row for each task as it ends, so that it needs no memory for them. close reports any failure.
+type taskFile interface {
+	write(*cluster.Outcome)
+	close() error
 }
+
+// An output is a file that keeps the error of its creation until it is closed.
+type output struct {
+	*os.File
+	err error
+}
+
+func create(folder, name string) output {
+	f, err := os.Create(filepath.Join(folder, name))
+	return output{f, err}
+}
+
+func (o output) finish(writing error) error { return cmp.Or(o.err, writing, o.Close()) }
 
 func (m *Model) metered() bool {
 	hosts, vms := m.spec.Groups()
 	return slices.ContainsFunc(append(hosts, vms...), func(g spec.Group) bool { return g.Power != nil })
 }
 
-func (m *Model) newTaskFile(env study.Env) *taskFile {
-	f := &taskFile{model: m, metered: m.metered()}
-	header := []string{"id", "source", "arrival_s", "ready_s", "start_s", "finish_s", "cores", "machine", "state", "reason"}
-	if f.metered {
-		header = append(header, "energy_j")
+// newTaskFile gives nil if the scenario asks for none.
+func (m *Model) newTaskFile(folder string) taskFile {
+	switch m.spec.Output.Tasks {
+	case "parquet":
+		return m.newTaskParquet(create(folder, "tasks.parquet"))
+	case "csv":
+		f := &taskCSV{file: create(folder, "tasks.csv"), model: m, metered: m.metered()}
+		header := []string{"id", "source", "arrival_s", "ready_s", "start_s", "finish_s", "cores", "machine", "state", "reason"}
+		if f.metered {
+			header = append(header, "energy_j")
+		}
+		f.CSV = study.NewCSV(f.file, header...)
+		return f
 	}
-	f.CSV = env.CreateCSV("tasks.csv", header...)
-	return f
+	return nil
 }
 
-func (f *taskFile) write(o *cluster.Outcome) {
+type taskCSV struct {
+	*study.CSV
+	file    output
+	model   *Model
+	metered bool
+}
+
+func (f *taskCSV) write(o *cluster.Outcome) {
 	t, source := o.Task, f.model.sources[o.Task.Source]
-	started := len(o.Shares) > 0
 	f.Text(source.taskName(t.ID))
 	f.Text(source.name)
 	f.Time(t.Arrival, true)
 	f.Time(t.Arrival, true)
-	f.Time(o.Start, started)
+	f.Time(o.Start, len(o.Shares) > 0)
 	f.Time(o.Finish, o.State == cluster.Completed)
 	f.Number(t.Need.Cores.Float())
-	f.cell = f.cell[:0]
-	for i, share := range o.Shares {
-		if i > 0 {
-			f.cell = append(f.cell, ' ')
-		}
-		f.cell = strconv.AppendInt(f.cell, int64(share.Machine), 10)
-	}
-	f.Text(string(f.cell))
+	f.Text(machineList(o.Shares))
 	f.Text(o.State.String())
 	f.Text(o.Reason)
 	if f.metered {
@@ -58,8 +78,22 @@ func (f *taskFile) write(o *cluster.Outcome) {
 	f.EndRow()
 }
 
-func (m *Model) writeMachines(env study.Env, c *cluster.Cluster) error {
-	f := env.CreateCSV("machines.csv", "machine", "group", "host", "cores", "mips", "lifetime_s", "work_mi", "busy", "energy_j")
+func (f *taskCSV) close() error { return f.file.finish(f.Flush()) }
+
+func machineList(shares []cluster.Share) string {
+	list := make([]byte, 0, 32)
+	for i, share := range shares {
+		if i > 0 {
+			list = append(list, ' ')
+		}
+		list = strconv.AppendInt(list, int64(share.Machine), 10)
+	}
+	return string(list)
+}
+
+func (m *Model) writeMachines(folder string, c *cluster.Cluster) error {
+	file := create(folder, "machines.csv")
+	f := study.NewCSV(file, "machine", "group", "host", "cores", "mips", "lifetime_s", "work_mi", "busy", "energy_j")
 	groups, vms := m.spec.Groups()
 	counts, vmCounts := m.counts()
 	if len(vms) > 0 {
@@ -82,5 +116,5 @@ func (m *Model) writeMachines(env study.Env, c *cluster.Cluster) error {
 			id++
 		}
 	}
-	return f.Close()
+	return file.finish(f.Flush())
 }

@@ -6,7 +6,9 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/study"
+	"github.com/virga/virga/workloads"
 	"github.com/virga/virga/workloads/trace"
 )
 
@@ -15,6 +17,11 @@ type Inputs struct {
 	log    zerolog.Logger
 	traces map[inputKey]*trace.Trace
 	warned map[string]bool
+	hashes map[string]string // by path
+
+	// The machine of which Borg's requests are fractions, unless a scenario says. The first model of a study
+	// settles it, so that a case or a sweep that changes the hosts does not change the tasks with them.
+	full workloads.Resources
 }
 
 type inputKey struct {
@@ -24,7 +31,7 @@ type inputKey struct {
 
 // NewInputs returns an empty cache.
 func NewInputs(log zerolog.Logger) *Inputs {
-	return &Inputs{log, map[inputKey]*trace.Trace{}, map[string]bool{}}
+	return &Inputs{log: log, traces: map[inputKey]*trace.Trace{}, warned: map[string]bool{}, hashes: map[string]string{}}
 }
 
 // Trace reads a trace, or gives it again.
@@ -36,6 +43,13 @@ func (in *Inputs) Trace(paths []string, options trace.Options) (*trace.Trace, er
 	t, err := trace.Open(paths, options)
 	if err != nil {
 		return nil, err
+	}
+	for _, path := range t.Files {
+		if in.hashes[path] == "" {
+			if in.hashes[path], err = study.HashFile(path); err != nil {
+				return nil, err
+			}
+		}
 	}
 	in.traces[key] = t
 	if len(t.Machines) > 0 {
@@ -68,6 +82,15 @@ func (in *Inputs) Tasks(paths []string, options trace.Options) (*trace.Trace, er
 		return nil, fmt.Errorf("%s: has machines but no tasks; add the task_events or instance_events files", t.Files[0])
 	}
 	return nil, fmt.Errorf(`%s: none of its %d rows gives a task; "virga inspect" shows why`, strings.Join(paths, ", "), t.Rows)
+}
+
+// Files lists every file that has been read.
+func (in *Inputs) Files() []study.Input {
+	files := []study.Input{}
+	for _, path := range document.Keys(in.hashes) {
+		files = append(files, study.Input{Path: path, SHA256: in.hashes[path]})
+	}
+	return files
 }
 
 // Warn gives a warning, once.

@@ -1,44 +1,55 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
 // Metrics describes what a run of a cluster measures, in the order in which it is shown.
 func Metrics() []study.Metric {
+	const lower, higher, charted, tabled = study.Lower, study.Higher, study.Charted, study.Tabled
 	return []study.Metric{
-		{Name: "makespan_s", Title: "makespan", Unit: "s", Shown: study.Always},
+		{Name: "makespan_s", Title: "makespan", Unit: "s", Better: lower, Shown: charted},
 		{Name: "makespan_bound_s", Title: "makespan bound", Unit: "s"},
-		{Name: "wait_mean_s", Title: "mean wait", Unit: "s", Shown: study.Always},
-		{Name: "response_mean_s", Title: "mean response", Unit: "s", Shown: study.Always},
-		{Name: "response_p95_s", Title: "p95 response", Unit: "s", Shown: study.Always},
-		{Name: "slowdown_bounded_mean", Title: "slowdown", Shown: study.Always},
+		{Name: "makespan_gap", Title: "gap to bound", Unit: study.Share, Better: lower, GapOf: &[2]string{"makespan_s", "makespan_bound_s"}},
+		{Name: "wait_mean_s", Title: "mean wait", Unit: "s", Better: lower, Shown: charted},
+		{Name: "response_mean_s", Title: "mean response", Unit: "s", Better: lower, Shown: charted},
+		{Name: "response_p95_s", Title: "p95 response", Unit: "s", Better: lower, Shown: charted},
+		{Name: "slowdown_bounded_mean", Title: "slowdown", Better: lower, Shown: tabled},
 		{Name: "offered_load", Title: "offered load"},
-		{Name: "utilization", Title: "utilization", Unit: study.Share, Shown: study.Always},
-		{Name: "vm_utilization", Title: "VM utilization", Unit: study.Share},
-		{Name: "energy_kwh", Title: "energy", Unit: "kWh", Shown: study.Always},
-		{Name: "energy_idle_kwh", Title: "idle energy", Unit: "kWh"},
-		{Name: "tasks_completed", Title: "completed", Shown: study.Always},
-		{Name: "tasks_rejected", Title: "rejected", Shown: study.UnlessZero},
-		{Name: "tasks_failed", Title: "failed", Shown: study.UnlessZero},
-		{Name: "tasks_unfinished", Title: "unfinished", Shown: study.UnlessZero},
-		{Name: "vms_rejected", Title: "VMs rejected", Shown: study.UnlessZero},
+		{Name: "utilization", Title: "utilization", Unit: study.Share, Better: higher, Shown: charted},
+		{Name: "vm_utilization", Title: "VM utilization", Unit: study.Share, Better: higher},
+		{Name: "energy_kwh", Title: "energy", Unit: "kWh", Better: lower, Shown: charted},
+		{Name: "energy_idle_kwh", Title: "idle energy", Unit: "kWh", Better: lower},
+		{Name: "tasks_completed", Title: "completed", Better: higher, Shown: tabled},
+		{Name: "tasks_measured", Title: "measured"},
+		{Name: "tasks_rejected", Title: "rejected", Better: lower, Shown: study.UnlessZero},
+		{Name: "tasks_failed", Title: "failed", Better: lower, Shown: study.UnlessZero},
+		{Name: "tasks_unfinished", Title: "unfinished", Better: lower, Shown: study.UnlessZero},
+		{Name: "vms_rejected", Title: "VMs rejected", Better: lower, Shown: study.UnlessZero},
+	}
+}
+
+// Presentation says how the model's records are to be shown. A batch is judged by its makespan, and a stream by its response times.
+func (m *Model) Presentation() study.Presentation {
+	time := "makespan_s"
+	if slices.ContainsFunc(m.sources, func(s *source) bool { return spreadsOut(s.windowed(Run{}).First(100_000)) }) {
+		time = "response_mean_s"
+	}
+	return study.Presentation{
+		Metrics: Metrics(), Headline: time, TradeOff: [2]string{time, "energy_kwh"}, GroupBy: m.spec.Output.GroupBy,
+		GroupSize: "tasks_completed", Sections: sections(),
 	}
 }
 
 const joulesPerKWh = 3.6e6
 
 // record leaves out the metrics that have no meaning in this run, rather than give them as 0.
-func (m *Model) record(r *cluster.Result, w *watcher, on *site) study.Record {
-	metrics := map[string]float64{"utilization": r.Utilization}
-	for state, n := range r.Tasks {
-		metrics["tasks_"+cluster.State(state).String()] = float64(n)
-	}
-	w.times.report(metrics)
-	if r.Tasks[cluster.Completed] > 0 {
-		metrics["makespan_s"] = r.Makespan.Seconds()
-	}
+func (w *watcher) record(r *cluster.Result, on *site) study.Record {
+	metrics := w.all.metrics()
+	metrics["utilization"] = r.Utilization
 	if r.MakespanBound > 0 {
 		metrics["makespan_bound_s"] = r.MakespanBound.Seconds()
 	}
@@ -54,5 +65,5 @@ func (m *Model) record(r *cluster.Result, w *watcher, on *site) study.Record {
 	if r.VMsRejected > 0 {
 		r.Reasons["VM rejected: no host had the cores, speed, memory and unreserved MIPS for it"] = r.VMsRejected
 	}
-	return study.Record{Metrics: metrics, Notes: r.Reasons}
+	return study.Record{Metrics: metrics, Groups: w.groupMetrics(r.Metered), Notes: r.Reasons, Curves: curves(r, on, &w.all), Gantt: w.gantt.chart(r.End)}
 }

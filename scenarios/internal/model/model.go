@@ -2,6 +2,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ type Model struct {
 }
 
 // Prepare reads the scenario's inputs, and finds whatever is wrong with it that its keys alone do not show.
-func Prepare(s *spec.Scenario, inputs *Inputs) (*Model, error) {
+func Prepare(s *spec.Scenario, replications int, inputs *Inputs) (*Model, error) {
 	m := &Model{spec: s}
 	if err := m.readMachines(inputs); err != nil {
 		return nil, err
@@ -32,43 +33,42 @@ func Prepare(s *spec.Scenario, inputs *Inputs) (*Model, error) {
 	if err := m.checkChanges(); err != nil {
 		return nil, err
 	}
-	return m, document.At("workload", m.prepareSources(inputs))
+	return m, document.At("workload", m.prepareSources(replications, inputs))
 }
 
 // A Run is one simulation of a model.
 type Run struct {
-	Seed     uint64
-	Policies map[policies.Slot]spec.Choice
+	Replication int
+	Seed        uint64
+	Policies    map[policies.Slot]spec.Choice
 }
 
 // Simulate carries out a run.
 func (m *Model) Simulate(ctx context.Context, run Run, env study.Env) (study.Record, error) {
 	site := m.platform(run.Seed)
-	tasks := m.workload(run.Seed, site)
-	watch := newWatcher(m, env)
-	defer watch.close()
+	watch := m.newWatcher(run, site, env)
+	c, result, err := m.simulate(ctx, run, site, cluster.Config{Observe: watch.observe, Audit: env.Audit, Timeline: run.Replication == 0})
+	if err = cmp.Or(err, watch.close()); err == nil && m.spec.Output.Machines == "csv" {
+		err = m.writeMachines(env.Folder, c)
+	}
+	if err != nil {
+		return study.Record{}, err
+	}
+	return watch.record(&result, site), nil
+}
 
+func (m *Model) simulate(ctx context.Context, run Run, on *site, config cluster.Config) (*cluster.Cluster, cluster.Result, error) {
+	config.Platform, config.Tasks = on.Platform, m.workload(run, on)()
+	config.Scheduler = run.Policies[policies.SchedulerSlot].Build().(cluster.Scheduler)
+	config.Placer = run.Policies[policies.PlacementSlot].Build().(cluster.Placer)
 	e := engine.New(run.Seed)
-	c, err := cluster.New(e, cluster.Config{
-		Platform:  site.Platform,
-		Tasks:     tasks(),
-		Scheduler: run.Policies[policies.SchedulerSlot].Build().(cluster.Scheduler),
-		Placer:    run.Policies[policies.PlacementSlot].Build().(cluster.Placer),
-		Observe:   watch.observe,
-		Audit:     env.Audit,
-	})
+	c, err := cluster.New(e, config)
 	if err != nil {
-		return study.Record{}, run.blame(err)
+		return nil, cluster.Result{}, run.blame(err)
 	}
-	m.scheduleChanges(e, c, site)
+	m.scheduleChanges(e, c, on)
 	result, err := c.Run(ctx, m.spec.Until)
-	if err != nil {
-		return study.Record{}, run.blame(err)
-	}
-	if m.spec.Output.Machines == "csv" {
-		err = m.writeMachines(env, c)
-	}
-	return m.record(&result, watch, site), errors.Join(err, watch.close())
+	return c, result, run.blame(err)
 }
 
 // blame puts a policy's name on its illegal answer.
@@ -94,12 +94,26 @@ func (m *Model) Describe(seed uint64) (lines []string) {
 	describe("host", len(site.Hosts), func(i int) *cluster.Hardware { return &site.Hosts[i].Hardware })
 	describe("VM", len(site.VMs), func(i int) *cluster.Hardware { return &site.VMs[i].Hardware })
 	for _, s := range m.sources {
-		lines = append(lines, s.describe(site))
+		lines = append(lines, s.describe())
 	}
 	return lines
 }
 
-// Synthetic reports whether any of the tasks are generated.
-func (m *Model) Synthetic() bool {
-	return slices.ContainsFunc(m.sources, func(s *source) bool { return s.trace == nil })
+// Varies reports whether replications can differ.
+func (m *Model) Varies() bool {
+	hosts, vms := m.spec.Groups()
+	return slices.ContainsFunc(append(hosts, vms...), func(g spec.Group) bool {
+		return g.Cores.Random || g.MIPS.Random || g.Memory.Random || g.Power != nil && (g.Power.Idle.Random || g.Power.Peak.Random)
+	}) || slices.ContainsFunc(m.spec.VMs, func(v spec.VMs) bool {
+		return v.Start.Random || v.Boot.Random || v.Lifetime.Random
+	}) || slices.ContainsFunc(m.sources, (*source).varies)
+}
+
+// Reads stands for all that the model takes from outside its scenario.
+func (m *Model) Reads() string {
+	reads := []any{m.machines}
+	for _, s := range m.sources {
+		reads = append(reads, s.name, s.hashes, s.full)
+	}
+	return study.Digest(reads)
 }

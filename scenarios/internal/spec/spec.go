@@ -12,12 +12,11 @@ import (
 // Version is that of the scenario format.
 const Version = 1
 
-// A Scenario is a whole scenario file.
+// A Scenario is a whole scenario file, with one case and one point of the sweep applied.
 type Scenario struct {
-	Version int         `key:"version" min:"1"`
-	Name    string      `key:"name"`
-	Seed    int64       `key:"seed" min:"0"`
-	Until   engine.Time `key:"until" above:"0"`
+	Study
+	Seed  int64       `key:"seed" min:"0"`
+	Until engine.Time `key:"until" above:"0"`
 
 	Hosts    []Hosts  `key:"hosts"`
 	VMs      []VMs    `key:"vms"`
@@ -28,19 +27,17 @@ type Scenario struct {
 	Output   Output         `key:"output"`
 }
 
-// Output says which files each run writes.
+// Output says what each run records.
 type Output struct {
-	Tasks    string `key:"tasks" oneof:"csv none"`
-	Machines string `key:"machines" oneof:"csv none"`
+	Tasks     string      `key:"tasks" oneof:"csv parquet none"`
+	Machines  string      `key:"machines" oneof:"csv none"`
+	GroupBy   string      `key:"group_by" oneof:"source user priority"`
+	GanttFrom engine.Time `key:"gantt_from"`
 }
 
 // Parse decodes and checks a scenario.
 func Parse(t document.Table) (*Scenario, error) {
-	// A later version's keys would be reported as misspelt, so the version goes first.
-	if version, err := document.Number(document.Get(t, "version")); err == nil && version > Version {
-		return nil, document.Errorf("version", "this Virga reads format %d, not %v; install a newer one", Version, version)
-	}
-	s := &Scenario{Version: Version, Seed: 1}
+	s := &Scenario{Seed: 1}
 	return s, document.Decode(t, s)
 }
 

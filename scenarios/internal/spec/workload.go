@@ -38,6 +38,7 @@ type Source struct {
 	Window        Window       `key:"window"`
 	Rescale       *Rescale     `key:"rescale"`
 	Pace
+	Warmup float64 `key:"warmup" min:"0" max:"0.99"`
 }
 
 // Pace is what changes arrival times.
@@ -120,10 +121,10 @@ func (w *Workload) check(endless bool) error {
 		return document.Errorf("sources", "%d are more than the limit of 100; a task CSV with a user column can hold any number of tenants", len(w.Sources))
 	}
 	others := w.Source
-	others.Pace = Pace{}
+	others.Pace, others.Warmup = Pace{}, 0
 	for _, f := range document.Fields(reflect.ValueOf(others)) {
 		if !f.Value.IsZero() {
-			return document.Errorf(f.Key, "belongs in each of the sources; only speedup, load and tide can apply to them all")
+			return document.Errorf(f.Key, "belongs in each of the sources; only speedup, load, tide and warmup can apply to them all")
 		}
 	}
 	for _, name := range document.Keys(w.Sources) {

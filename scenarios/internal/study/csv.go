@@ -1,30 +1,25 @@
 package study
 
 import (
-	"cmp"
 	"encoding/csv"
-	"os"
-	"path/filepath"
+	"io"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/virga/virga/engine"
 )
 
-// A CSV is a file written cell by cell. Close reports the first failure.
+// A CSV is a table written cell by cell. Flush reports the first failure.
 type CSV struct {
-	file   *os.File
 	writer *csv.Writer
 	row    []string
 	digits []byte
-	err    error
 }
 
-// CreateCSV starts a file in the run's folder.
-func (e Env) CreateCSV(name string, header ...string) *CSV {
-	c := &CSV{row: header}
-	c.file, c.err = os.Create(filepath.Join(e.folder, name))
-	c.writer = csv.NewWriter(c.file)
+// NewCSV starts a table with its header.
+func NewCSV(w io.Writer, header ...string) *CSV {
+	c := &CSV{writer: csv.NewWriter(w), row: header}
 	c.EndRow()
 	return c
 }
@@ -42,8 +37,12 @@ func (c *CSV) Number(v float64) { c.Optional(v, true) }
 
 // Optional adds a number, or an empty cell if it is not known.
 func (c *CSV) Optional(v float64, known bool) {
+	format := byte('f')
+	if math.Abs(v) < 1e-6 {
+		format = 'g'
+	}
 	if c.digits = c.digits[:0]; known {
-		c.digits = strconv.AppendFloat(c.digits, v, 'f', -1, 64)
+		c.digits = strconv.AppendFloat(c.digits, v, format, -1, 64)
 	}
 	c.row = append(c.row, string(c.digits))
 }
@@ -58,14 +57,12 @@ func (c *CSV) Time(t engine.Time, known bool) {
 
 // EndRow writes the cells added since the last.
 func (c *CSV) EndRow() {
-	if c.err == nil {
-		c.err = c.writer.Write(c.row)
-	}
+	_ = c.writer.Write(c.row) // the writer keeps the error
 	c.row = c.row[:0]
 }
 
-// Close finishes the file.
-func (c *CSV) Close() error {
+// Flush finishes the table.
+func (c *CSV) Flush() error {
 	c.writer.Flush()
-	return cmp.Or(c.err, c.writer.Error(), c.file.Close())
+	return c.writer.Error()
 }

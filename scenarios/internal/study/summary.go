@@ -2,70 +2,189 @@ package study
 
 import (
 	"encoding/json"
-
-	"gonum.org/v1/gonum/stat"
+	"maps"
+	"math"
+	"slices"
+	"strings"
 )
 
 // A Summary is what summary.json holds. Nothing in it varies between identical studies.
 type Summary struct {
-	Version int      `json:"version"`
-	Name    string   `json:"name"`
-	Results []Result `json:"results"`
+	Version int       `json:"version"`
+	Name    string    `json:"name"`
+	Results []*Result `json:"results"`
 
-	Metrics []Metric `json:"-"`
+	Plan    *Plan `json:"-"`
+	timings map[string]float64
 }
 
-// A Result is one combination's figures.
+// A Result is one combination's figures. Its Runs include those that failed or are missing.
 type Result struct {
-	Label    string              `json:"label"`
-	Policies map[string]string   `json:"policies"`
-	Case     *string             `json:"case"`
-	Sweep    map[string]any      `json:"sweep"`
-	Runs     []string            `json:"runs"`
-	Failed   []string            `json:"failed"`
-	Errors   map[string]string   `json:"errors,omitempty"` // by failed run
-	Notes    map[string]int      `json:"notes,omitempty"`  // counts over all the runs
-	Metrics  map[string]Estimate `json:"metrics"`
+	Combination
+	Failed  []string             `json:"failed"`
+	Missing []string             `json:"missing,omitempty"`
+	Errors  map[string]string    `json:"errors,omitempty"` // by failed run
+	Notes   map[string]int       `json:"notes,omitempty"`  // counts over all the runs
+	Metrics Estimates            `json:"metrics"`
+	Groups  map[string]Estimates `json:"groups,omitempty"`
+
+	// Records has those of the runs that succeeded, each with the curves of the trainings that it read.
+	Records []Record `json:"-"`
 }
 
-// An Estimate is a metric over a combination's runs.
-type Estimate struct {
-	Mean   float64     `json:"mean"`
-	CI95   *[2]float64 `json:"ci95"`
-	Values []float64   `json:"values"`
-}
+// Estimates are by metric.
+type Estimates map[string]*Estimate
 
-func summarize(plan *Plan) *Summary {
-	s := &Summary{Version: 1, Name: plan.Name, Metrics: plan.Metrics}
-	for _, c := range plan.Combinations {
-		r := Result{
-			Label: c.Label, Policies: c.Policies, Sweep: map[string]any{}, Runs: []string{}, Failed: []string{},
-			Errors: map[string]string{}, Notes: map[string]int{}, Metrics: map[string]Estimate{},
-		}
-		for _, run := range c.Runs {
-			if run.err != nil {
-				r.Failed, r.Errors[run.ID] = append(r.Failed, run.ID), run.err.Error()
-				continue
-			}
-			r.Runs = append(r.Runs, run.ID)
-			for note, n := range run.record.Notes {
-				r.Notes[note] += n
-			}
-			for name, value := range run.record.Metrics {
-				values := append(r.Metrics[name].Values, value)
-				r.Metrics[name] = Estimate{Mean: stat.Mean(values, nil), Values: values}
-			}
-		}
-		s.Results = append(s.Results, r)
+// Derive works out all that spans runs.
+func (x *Execution) Derive() *Summary {
+	s := &Summary{Version: FormatVersion, Name: x.plan.Name, Plan: x.plan, timings: map[string]float64{}}
+	for id, run := range x.done {
+		s.timings[id] = run.seconds
 	}
+	for _, c := range x.plan.Combinations {
+		s.Results = append(s.Results, x.result(c))
+	}
+	s.compare()
 	return s
+}
+
+// A sheet gathers values by metric and replication.
+type sheet map[string][]float64
+
+func (s sheet) fill(replication, of int, metrics map[string]float64) {
+	for name, value := range metrics {
+		if s[name] == nil {
+			s[name] = slices.Repeat([]float64{math.NaN()}, of)
+		}
+		s[name][replication] = value
+	}
+}
+
+func (s sheet) estimates(exact bool) Estimates {
+	estimates := Estimates{}
+	for name, values := range s {
+		estimates[name] = newEstimate(values, exact)
+	}
+	return estimates
+}
+
+func (x *Execution) result(c Combination) *Result {
+	r := &Result{Combination: c, Failed: []string{}, Errors: map[string]string{}, Notes: map[string]int{}, Groups: map[string]Estimates{}}
+	all, groups := sheet{}, map[string]sheet{}
+	for replication, id := range c.Runs {
+		run := x.done[id]
+		if run == nil {
+			r.Missing = append(r.Missing, id)
+			continue
+		} else if run.Error != "" {
+			r.Failed, r.Errors[id] = append(r.Failed, id), run.Error
+			continue
+		}
+		r.Records = append(r.Records, x.withTrainingCurves(run))
+		for note, n := range run.Notes {
+			r.Notes[note] += n
+		}
+		all.fill(replication, len(c.Runs), run.Metrics)
+		all.fill(replication, len(c.Runs), x.plan.gaps(run.Metrics))
+		for name, metrics := range run.Groups {
+			if groups[name] == nil {
+				groups[name] = sheet{}
+			}
+			groups[name].fill(replication, len(c.Runs), metrics)
+		}
+	}
+	r.Metrics = all.estimates(c.Exact)
+	for name, group := range groups {
+		r.Groups[name] = group.estimates(c.Exact)
+	}
+	for name, figure := range c.Published {
+		if e := r.Metrics[name]; e != nil {
+			e.Published = &figure
+		}
+	}
+	return r
+}
+
+func (x *Execution) withTrainingCurves(run *stored) Record {
+	record := run.Record
+	record.Curves = map[string]Curve{}
+	for _, id := range run.Run.Models {
+		if training := x.done[id]; training != nil {
+			maps.Copy(record.Curves, training.Curves)
+		}
+	}
+	maps.Copy(record.Curves, run.Curves)
+	return record
+}
+
+func (p *Plan) gaps(metrics map[string]float64) map[string]float64 {
+	gaps := map[string]float64{}
+	for _, m := range p.Metrics {
+		if m.GapOf != nil {
+			if value, ok := metrics[m.GapOf[0]]; ok && metrics[m.GapOf[1]] > 0 {
+				gaps[m.Name] = max(0, value/metrics[m.GapOf[1]]-1)
+			}
+		}
+	}
+	return gaps
+}
+
+// compare sets every estimate against its baseline's. One metric's tests over the whole study are one family,
+// and its tests in all the groups another. A comparison that recurs, since a sweep touches neither side, counts once.
+func (s *Summary) compare() {
+	type family struct {
+		metric  string
+		grouped bool
+	}
+	families, made := map[family][]*Difference{}, map[[4]string]*Difference{}
+	for _, r := range s.Results {
+		if r.Baseline == nil {
+			continue
+		}
+		base := s.Results[*r.Baseline]
+		runs, baseRuns := strings.Join(r.Runs, " "), strings.Join(base.Runs, " ")
+		against := func(group string, own, bases Estimates) {
+			for metric, e := range own {
+				key := [4]string{runs, baseRuns, group, metric}
+				if made[key] == nil && bases[metric] != nil {
+					made[key] = e.Minus(bases[metric])
+					families[family{metric, group != ""}] = append(families[family{metric, group != ""}], made[key])
+				}
+				e.Versus = made[key]
+			}
+		}
+		against("", r.Metrics, base.Metrics)
+		for name, group := range r.Groups {
+			against("group "+name, group, base.Groups[name])
+		}
+	}
+	for _, tests := range families {
+		Holm(tests)
+	}
+}
+
+// Absent lists the runs that failed and those that are missing, each once.
+func (s *Summary) Absent() (failed, missing []string) {
+	seen := map[string]bool{}
+	add := func(to *[]string, ids []string) {
+		for _, id := range ids {
+			if !seen[id] {
+				seen[id], *to = true, append(*to, id)
+			}
+		}
+	}
+	for _, r := range s.Results {
+		add(&failed, r.Failed)
+		add(&missing, r.Missing)
+	}
+	return failed, missing
 }
 
 // JSON gives a value as Virga writes it to files and to standard output.
 func JSON(value any) []byte {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
-		panic(err) // only NaN or infinity could cause it, and no figure is either
+		panic(err) // only NaN or infinity could cause it, and a run with such a metric fails
 	}
 	return append(data, '\n')
 }

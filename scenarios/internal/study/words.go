@@ -8,11 +8,17 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // Fixed writes a number for people, with the given decimals and with commas between thousands.
 func Fixed(v float64, decimals int) string {
 	s := strconv.FormatFloat(v, 'f', decimals, 64)
+	if strings.Trim(s, "-0.") == "" {
+		s = strings.TrimPrefix(s, "-")
+	}
 	end := len(s)
 	if decimals > 0 {
 		end -= decimals + 1
@@ -57,12 +63,30 @@ func Slug(text string) string {
 	return "unnamed"
 }
 
-// Reasons writes counts by reason, the largest first.
+// ByCount lists reasons, the most frequent first.
+func ByCount(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+}
+
+// Reasons writes each reason with its count.
 func Reasons(counts map[string]int) (lines []string) {
-	for _, reason := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
-	}) {
+	for _, reason := range ByCount(counts) {
 		lines = append(lines, reason+" ("+Figure(float64(counts[reason]))+")")
 	}
 	return lines
+}
+
+// ValidText gives text that JSON stores as it is. Bytes that are not UTF-8 are read as Latin-1, so different texts stay different.
+func ValidText(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	text, _ := charmap.ISO8859_1.NewDecoder().String(s)
+	return text
+}
+
+// Round keeps six significant digits, which is all that a chart can show.
+func Round(v float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', 5, 64), 64)
+	return rounded
 }

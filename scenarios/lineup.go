@@ -1,14 +1,12 @@
 package scenarios
 
 import (
-	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/virga/virga/policies"
-	"github.com/virga/virga/scenarios/internal/model"
+	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -16,10 +14,13 @@ import (
 // A lineUp is one policy for each slot.
 type lineUp map[policies.Slot]spec.Choice
 
-// lineUps crosses the slots' lists. The first slot changes slowest.
-func lineUps(slots []spec.Slot) []lineUp {
+// cross gives every line-up of the slots' lists. The first slot changes slowest.
+func cross(slots []spec.Slot) ([]lineUp, error) {
 	all := []lineUp{{}}
 	for _, slot := range slots {
+		if len(all)*len(slot.Choices) > spec.MaxRuns {
+			return nil, document.Errorf("policies", "the lists make more than the limit of %d runs; shorten them", spec.MaxRuns)
+		}
 		var longer []lineUp
 		for _, shorter := range all {
 			for _, choice := range slot.Choices {
@@ -30,7 +31,14 @@ func lineUps(slots []spec.Slot) []lineUp {
 		}
 		all = longer
 	}
-	return all
+	labels := map[string]bool{}
+	for _, l := range all {
+		if labels[l.label(slots)] {
+			return nil, document.Errorf("policies", "two combinations are labelled %q; change one of their labels", l.label(slots))
+		}
+		labels[l.label(slots)] = true
+	}
+	return all, nil
 }
 
 // label names the policies that are being compared or, if none are, the one in the first slot.
@@ -57,17 +65,11 @@ func (l lineUp) labels(slots []spec.Slot) map[string]string {
 	return labels
 }
 
-func (s *Scenario) combine(slots []spec.Slot) (combinations []study.Combination) {
-	var ids []string
-	for i, l := range lineUps(slots) {
-		run := &study.Run{ID: study.Slug(l.label(slots)), Simulate: func(ctx context.Context, env study.Env) (study.Record, error) {
-			return s.model.Simulate(ctx, model.Run{Seed: uint64(s.spec.Seed), Policies: l}, env)
-		}}
-		if slices.Contains(ids, strings.ToLower(run.ID)) {
-			run.ID = fmt.Sprint(run.ID, "~", i)
-		}
-		ids = append(ids, strings.ToLower(run.ID))
-		combinations = append(combinations, study.Combination{Label: l.label(slots), Policies: l.labels(slots), Runs: []*study.Run{run}})
+// identity is the same for line-ups that decide alike, however their options were written.
+func (l lineUp) identity() map[policies.Slot]string {
+	identity := map[policies.Slot]string{}
+	for slot, choice := range l {
+		identity[slot] = fmt.Sprint(choice.Name, " ", string(study.JSON(choice.Options)))
 	}
-	return combinations
+	return identity
 }

@@ -1,0 +1,109 @@
+package cluster
+
+import (
+	"slices"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/workloads"
+)
+
+// A Cause is why a task that has arrived is not running.
+type Cause uint8
+
+// The causes.
+const (
+	NoCapacity    Cause = iota // no machine had room for it
+	HeldByPolicy               // some machine had room
+	MachineWaking              // the machine that it needs was booting, or yet to start
+	MachinePaused
+)
+
+// A Wait is a stretch of time for which one cause held.
+type Wait struct {
+	From, To engine.Time
+	Cause    Cause
+	Queued   bool // on a machine; otherwise the scheduler held it
+}
+
+// An inquiry follows one task. It looks at the cluster after every event, and changes nothing.
+type inquiry struct {
+	chosen func(*workloads.Task) bool
+	task   *task // until it starts or ends
+	id     TaskID
+	queues []Share
+	waits  []Wait
+}
+
+// leaves says that a task has started, or has ended without.
+func (c *Cluster) leaves(t *task) {
+	c.level.Waiting--
+	if q := c.inquiry; q != nil && q.task == t {
+		q.task = nil
+		q.note(c.engine.Now(), nil)
+	}
+}
+
+func (c *Cluster) inquire() {
+	if q := c.inquiry; q.task != nil {
+		q.note(c.engine.Now(), &Wait{Cause: c.causeOf(q), Queued: q.queues != nil})
+	}
+}
+
+// note ends the current wait, and begins the next if there is one.
+func (q *inquiry) note(now engine.Time, next *Wait) {
+	if last := len(q.waits) - 1; last >= 0 {
+		if q.waits[last].To = now; q.waits[last].From == now {
+			q.waits = q.waits[:last]
+		}
+	}
+	last := len(q.waits) - 1
+	if next != nil && (last < 0 || q.waits[last].Cause != next.Cause || q.waits[last].Queued != next.Queued) {
+		q.waits = append(q.waits, Wait{now, now, next.Cause, next.Queued})
+	}
+}
+
+func (c *Cluster) causeOf(q *inquiry) Cause {
+	for _, share := range q.queues {
+		if l := c.machines[share.Machine].life; l.status == booting {
+			return MachineWaking
+		} else if l.paused {
+			return MachinePaused
+		}
+	}
+	if _, ok := c.view.place(q.id, false); ok {
+		return HeldByPolicy
+	}
+	if q.queues != nil {
+		return NoCapacity
+	}
+	// A task that the scheduler holds is waiting for a machine if one that is on its way would do,
+	// or if none that is running ever could.
+	var running, coming workloads.Cores
+	paused := false
+	for _, m := range c.machines {
+		switch fit := q.task.Fit(m.size); {
+		case m.open:
+			running += fit
+		case m.life.status == booting:
+			coming += fit
+		case m.life.paused && fit > 0:
+			paused = true
+		}
+		if !c.virtual && running >= q.task.Need.Cores {
+			break
+		}
+	}
+	switch {
+	case coming >= q.task.Need.Cores || running < q.task.Need.Cores && !paused:
+		return MachineWaking
+	case running < q.task.Need.Cores:
+		return MachinePaused
+	}
+	return NoCapacity
+}
+
+func (q *inquiry) queued(t *task, on []Share) {
+	if q != nil && q.task == t {
+		q.queues = slices.Clone(on)
+	}
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/virga/virga/scenarios"
+)
+
+func (a *app) submitCommand() *cobra.Command {
+	var slurm scenarios.SlurmOptions
+	cmd := &cobra.Command{
+		Use: "submit SCENARIO [-- SBATCH-OPTION...]", Short: "Run a study as a Slurm job array",
+		Long: `Submit the runs that the results folder lacks as a Slurm job array, after any training and before a merge job.
+Every node must see the results folder and the traces at the same paths. Options after -- go to sbatch.`,
+		Example: "  virga submit study.toml --wait -- --partition=short --time=30 --mem=4G",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				args, slurm.Sbatch = args[:dash], args[dash:]
+			}
+			return takes(1, 1)(cmd, args)
+		},
+	}
+	options := runFlags(cmd, "out", "audit", "force", "figures")
+	cmd.Flags().Func("shards", "divide the runs among `N` array tasks (default one for each run, up to 100)", positive(&slurm.Shards))
+	cmd.Flags().BoolVar(&slurm.Wait, "wait", false, "wait for the jobs, and print the comparison")
+	cmd.Flags().BoolVar(&slurm.DryRun, "dry-run", false, "show the scripts and the sbatch commands, and do nothing")
+	return a.withScenario(cmd, func(s *scenarios.Scenario) error {
+		ctx, stop := interruptible()
+		defer stop()
+		w := a.stdout
+		if slurm.Wait && !slurm.DryRun {
+			w = logWriter{a.log} // standard output is for the comparison
+		}
+		submitted, err := s.Submit(ctx, w, *options, slurm)
+		if err == nil && !submitted {
+			fmt.Fprintln(w, "every run is stored already, so there is nothing to submit")
+		}
+		if err != nil || slurm.DryRun || submitted && !slurm.Wait {
+			return blame(err)
+		}
+		return a.report([]string{s.Folder(*options)}, scenarios.RunOptions{Figures: options.Figures})
+	})
+}

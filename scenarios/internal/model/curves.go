@@ -1,0 +1,63 @@
+package model
+
+import (
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/scenarios/internal/study"
+)
+
+func sections() []study.Section {
+	const overTime = "Over time"
+	time := study.Axis{Title: "time", Unit: "s"}
+	return []study.Section{
+		{
+			Curve: "response", Heading: "Response times", Title: "Distribution of response times", Pooled: true,
+			X: study.Axis{Title: "response time", Unit: "s", Log: true}, Y: study.Axis{Title: "tasks at or below", Unit: study.Share},
+		},
+		{Curve: "utilization", Heading: overTime, Title: "Utilization", X: time, Y: study.Axis{Title: "utilization", Unit: study.Share}},
+		{Curve: "queue", Heading: overTime, Title: "Queue", X: time, Y: study.Axis{Title: "waiting", Unit: "tasks"}},
+		{Curve: "power", Heading: overTime, Title: "Power", X: time, Y: study.Axis{Title: "power", Unit: "kW"}},
+	}
+}
+
+func curves(r *cluster.Result, on *site, all *tally) map[string]study.Curve {
+	curves := map[string]study.Curve{}
+	if all.measured > 0 {
+		percents := []float64{0.1, 1}
+		for percent := 2.0; percent < 100; percent += 2 {
+			percents = append(percents, percent)
+		}
+		percents = append(percents, 99, 99.5, 99.9)
+		var c study.Curve
+		for i, seconds := range all.percentiles(percents...) {
+			c.X, c.Y = append(c.X, study.Round(seconds)), append(c.Y, study.Round(percents[i]/100))
+		}
+		curves["response"] = c
+	}
+	line := r.Timeline
+	if line == nil || len(line.Levels) == 0 {
+		return curves
+	}
+	overTime := func(value func(cluster.Level) float64) (c study.Curve) {
+		for i, level := range line.Levels {
+			from := engine.Time(i) * line.Step
+			// Sums that should have come back to 0 are left with a trace of rounding.
+			v := value(level)
+			if v < 1e-9 {
+				v = 0
+			}
+			c.X, c.Y = append(c.X, study.Round((from+min(line.Step, r.End-from)/2).Seconds())), append(c.Y, study.Round(v))
+		}
+		return c
+	}
+	mips := cluster.Platform{Hosts: on.Hosts}.MIPS()
+	if mips == 0 {
+		mips = on.MIPS()
+	}
+	curves["utilization"] = overTime(func(l cluster.Level) float64 { return l.MIPS / mips })
+	curves["queue"] = overTime(func(l cluster.Level) float64 { return l.Waiting })
+	if r.Metered {
+		curves["power"] = overTime(func(l cluster.Level) float64 { return l.Watts / 1000 })
+	}
+	return curves
+}

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/virga/virga/scenarios/internal/study"
+)
+
+// curves draws the model's own sections.
+func (r *Report) curves(s *scene) (charts []*chart) {
+	for _, section := range r.Plan.Sections {
+		c := &chart{file: study.Slug(section.Curve), Kind: "lines", Heading: section.Heading, Title: section.Title}
+		var note string
+		for _, e := range s.entries {
+			curve, used := curveOf(e.Records, section)
+			if used == 0 {
+				continue
+			}
+			line := e.series()
+			line.X, line.Y = curve.X, curve.Y
+			if c.Series = append(c.Series, line); used > 1 {
+				note = "The mean over the replications."
+			} else if len(e.Runs) > 1 {
+				note = "The first replication."
+			}
+		}
+		if c.Series == nil {
+			continue
+		}
+		c.X = fitAxis(section.X, c.Series, func(s *series) []float64 { return s.X })
+		c.Y = fitAxis(section.Y, c.Series, func(s *series) []float64 { return s.Y })
+		c.Caption, charts = sentences(s.at(), note), append(charts, c)
+	}
+	return charts
+}
+
+// curveOf gives a copy of the first record's curve or, for a pooled section, the mean of all that have as many points.
+func curveOf(records []study.Record, section study.Section) (mean study.Curve, used int) {
+	for _, record := range records {
+		curve := record.Curves[section.Curve]
+		switch {
+		case len(curve.X) == 0 || len(curve.X) != len(curve.Y):
+		case used == 0:
+			mean, used = study.Curve{X: slices.Clone(curve.X), Y: slices.Clone(curve.Y)}, 1
+		case section.Pooled && len(curve.X) == len(mean.X):
+			floats.Add(mean.X, curve.X)
+			floats.Add(mean.Y, curve.Y)
+			used++
+		}
+	}
+	floats.Scale(1/float64(used), mean.X)
+	floats.Scale(1/float64(used), mean.Y)
+	return mean, used
+}
+
+// timeUnit picks a unit in which a span of seconds is easy to read.
+func timeUnit(seconds float64) (unit string, length float64) {
+	switch {
+	case seconds > 5*86400:
+		return "days", 86400
+	case seconds > 3*3600:
+		return "h", 3600
+	}
+	return "s", 1
+}
+
+// fitAxis converts one coordinate of all the series to the unit that it is shown in.
+func fitAxis(a study.Axis, all []series, coordinate func(*series) []float64) axis {
+	least, most := math.Inf(1), 0.0
+	for i := range all {
+		least, most = min(least, slices.Min(coordinate(&all[i]))), max(most, slices.Max(coordinate(&all[i])))
+	}
+	fitted, factor := axis{Log: a.Log && least > 0 && most > 10*least}, scale(a.Unit)
+	if a.Unit == "s" && !fitted.Log {
+		unit, length := timeUnit(most)
+		a.Unit, factor = unit, 1/length
+	}
+	if fitted.Label = withUnit(a.Title, a.Unit); !fitted.Log && least >= 0 {
+		fitted.Min = new(0.0)
+	}
+	if a.Unit == study.Share && most > 0.8 && most <= 1 {
+		fitted.Max = new(100.0)
+	}
+	for i := range all {
+		for j, v := range coordinate(&all[i]) {
+			coordinate(&all[i])[j] = study.Round(v * factor)
+		}
+	}
+	return fitted
+}

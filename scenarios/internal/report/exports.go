@@ -1,0 +1,140 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/virga/virga/scenarios/internal/document"
+	"github.com/virga/virga/scenarios/internal/study"
+)
+
+// csv is tidy: a row for each result and metric, and for each group if there are any.
+func (r *Report) csv() []byte {
+	var b bytes.Buffer
+	header := append(append([]string{"label", "case"}, r.keys...), "group", "metric", "n", "mean", "ci95_low", "ci95_high",
+		"difference", "difference_ci95_low", "difference_ci95_high", "p", "published")
+	c := study.NewCSV(&b, header...)
+	interval := func(i *study.Interval) {
+		for _, limit := range cmp.Or(i, new(study.Interval)) {
+			c.Optional(limit, i != nil)
+		}
+	}
+	optional := func(v *float64) { c.Optional(*cmp.Or(v, new(float64)), v != nil) }
+	for _, result := range r.Results {
+		write := func(group string, estimates study.Estimates) {
+			for _, name := range document.Keys(estimates) {
+				e := estimates[name]
+				c.Text(result.Label)
+				c.Text(caseOf(result))
+				for _, key := range r.keys {
+					c.Text(show(result.Sweep[key]))
+				}
+				c.Text(group)
+				c.Text(name)
+				c.Text(strconv.Itoa(len(e.Values)))
+				c.Number(e.Mean)
+				interval(e.CI95)
+				d := cmp.Or(e.Versus, new(study.Difference))
+				c.Optional(d.Difference, e.Versus != nil)
+				interval(d.CI95)
+				optional(d.P)
+				optional(e.Published)
+				c.EndRow()
+			}
+		}
+		write("", result.Metrics)
+		for _, name := range document.Keys(result.Groups) {
+			write(name, result.Groups[name])
+		}
+	}
+	_ = c.Flush() // a buffer takes everything
+	return b.Bytes()
+}
+
+// lines writes a table's header and rows with the given markup.
+func (t *table) lines(escape func(string) string, bold string) (header []string, rows [][]string) {
+	for _, c := range t.Columns {
+		header = append(header, escape(withUnit(c.Title, c.Unit)))
+	}
+	for _, r := range t.Rows {
+		var cells []string
+		for _, c := range r.Cells {
+			text := escape(c.Value)
+			if c.Best {
+				text = fmt.Sprintf(bold, text)
+			}
+			if c.Spread != "" {
+				text += escape(" ± " + c.Spread)
+			}
+			cells = append(cells, text)
+		}
+		rows = append(rows, cells)
+	}
+	return header, rows
+}
+
+func (t *table) alignments(text, number string) (all []string) {
+	for _, c := range t.Columns {
+		if all = append(all, number); c.Text {
+			all[len(all)-1] = text
+		}
+	}
+	return all
+}
+
+func (r *Report) markdown(t *table) []byte {
+	var pairs []string
+	for _, special := range "\\`*_[]<>|&#~$@" {
+		pairs = append(pairs, string(special), `\`+string(special))
+	}
+	replacer := strings.NewReplacer(append(pairs, "://", `\://`, "www.", `www\.`)...)
+	escape := func(s string) string { return replacer.Replace(oneLine(s)) }
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "**Finding:** %s\n\n", escape(r.Finding()))
+	header, rows := t.lines(escape, "**%s**")
+	for _, cells := range append([][]string{header, t.alignments("---", "--:")}, rows...) {
+		fmt.Fprintf(&b, "| %s |\n", strings.Join(cells, " | "))
+	}
+	if method := r.method(); method != "" {
+		fmt.Fprintf(&b, "\n%s\n", method)
+	}
+	for _, note := range r.notes() {
+		fmt.Fprintf(&b, "\nNote: %s\n", escape(note))
+	}
+	return b.Bytes()
+}
+
+func (r *Report) latex(t *table) []byte {
+	replacer := strings.NewReplacer(
+		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
+		"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+		"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "`", "\\textasciigrave{}", "±", `$\pm$`)
+	escape := func(s string) string { return replacer.Replace(oneLine(s)) }
+	var b bytes.Buffer
+	b.WriteString("% Needs \\usepackage{booktabs} and \\usepackage{graphicx}.\n\\begin{table*}\n\\centering\n")
+	fmt.Fprintf(&b, "\\caption{%s}\n", escape(strings.Join(append([]string{r.Finding(), r.method()}, r.notes()...), " ")))
+	fmt.Fprintf(&b, "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%%\n\\begin{tabular}{%s}\n\\toprule\n", strings.Join(t.alignments("l", "r"), ""))
+	header, rows := t.lines(escape, `\textbf{%s}`)
+	for i, c := range t.Columns {
+		if c.Unit != "" {
+			header[i] = `\shortstack[r]{` + escape(c.Title) + `\\(` + escape(c.Unit) + ")}"
+		}
+	}
+	fmt.Fprintf(&b, "%s \\\\\n", strings.Join(header, " & "))
+	for i, cells := range rows {
+		if i == 0 || t.Rows[i].Opens && len(rows) > len(r.scenes) {
+			b.WriteString("\\midrule\n")
+		}
+		for j, c := range t.Columns {
+			if !c.Text {
+				cells[j] = strings.ReplaceAll(cells[j], "-", "$-$")
+			}
+		}
+		fmt.Fprintf(&b, "%s \\\\\n", strings.Join(cells, " & "))
+	}
+	b.WriteString("\\bottomrule\n\\end{tabular}}\n\\end{table*}\n")
+	return b.Bytes()
+}

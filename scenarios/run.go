@@ -1,0 +1,112 @@
+package scenarios
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+
+	"github.com/rs/zerolog"
+
+	"github.com/virga/virga/scenarios/internal/report"
+	"github.com/virga/virga/scenarios/internal/study"
+)
+
+// RunOptions say how to carry out a study. None of them changes a result.
+type RunOptions struct {
+	Out     string // the folder for the results; results/<name> if empty
+	Jobs    int    // runs at a time; one for each core if 0
+	Shard   Shard  // the part of the runs to do; the zero value is all
+	Audit   bool   // check invariants during each run
+	Force   bool   // reuse no stored run
+	Figures bool   // also write each chart as SVG and PDF
+	// Progress, if set, is told how much of a stage is done. It may be called from any goroutine.
+	Progress func(stage string, done float64)
+}
+
+type (
+	// A Summary is what summary.json holds.
+	Summary = study.Summary
+	// A Shard is part Index, from 0, of Count.
+	Shard = study.Shard
+)
+
+// Folder is where Run puts the results.
+func (s *Scenario) Folder(options RunOptions) string {
+	return cmp.Or(options.Out, filepath.Join("results", study.Slug(s.Name())))
+}
+
+func (s *Scenario) studyOptions(options RunOptions) study.Options {
+	if options.Progress == nil {
+		options.Progress = func(string, float64) {}
+	}
+	return study.Options{
+		Jobs: cmp.Or(options.Jobs, runtime.GOMAXPROCS(0)), Shard: options.Shard, Audit: options.Audit, Force: options.Force,
+		Log: s.log, Progress: options.Progress,
+	}
+}
+
+// Run does whatever the results folder lacks of the study, and writes the summary and the report.
+// Runs that fail are listed in the summary, and are not an error. While runs of other shards are missing,
+// the summary lists them, and is not written.
+func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Summary, error) {
+	folder, err := study.OpenFolder(s.Folder(options))
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	done, err := study.Execute(ctx, s.plan, folder, s.studyOptions(options))
+	if err != nil {
+		return nil, err
+	}
+	summary := done.Derive()
+	if _, missing := summary.Absent(); missing != nil {
+		return summary, nil
+	}
+	return summary, publish(folder, summary, options.Figures)
+}
+
+// Train does only the study's first stage, and gives the number of models that the results folder then holds.
+func (s *Scenario) Train(ctx context.Context, options RunOptions) (models int, err error) {
+	if len(s.plan.Trainings) == 0 {
+		return 0, nil
+	}
+	folder, err := study.OpenFolder(s.Folder(options))
+	if err != nil {
+		return 0, err
+	}
+	defer folder.Close()
+	return len(s.plan.Trainings), study.Train(ctx, s.plan, folder, s.studyOptions(options))
+}
+
+func publish(folder *study.Folder, summary *Summary, figures bool) error {
+	files, err := report.New(summary).Files(figures)
+	if err == nil {
+		err = folder.Publish(summary, files)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
+
+// Report rebuilds the summary and the report from the runs stored in some folders, which must be shards of one study.
+// It gathers them in options.Out, or else in the first. It needs neither the scenario's inputs nor its policies.
+func Report(folders []string, options RunOptions, log zerolog.Logger) (*Summary, error) {
+	shards, err := study.ReadShards(folders, log)
+	if err != nil {
+		return nil, err
+	}
+	into, err := study.OpenFolder(cmp.Or(options.Out, folders[0]))
+	if err != nil {
+		return nil, err
+	}
+	defer into.Close()
+	merged, err := shards.Merge(into)
+	if err != nil {
+		return nil, err
+	}
+	summary := merged.Derive()
+	return summary, publish(into, summary, options.Figures)
+}
