@@ -147,7 +147,7 @@ func (p *planner) describe(points int) {
 	if p.varies && p.study.Replications > 1 {
 		parts = append(parts, study.Count(p.study.Replications, "replication"))
 	}
-	parts = append([]string{strings.Join(labels, "; ")}, parts...)
+	parts = append([]string{"(" + strings.Join(labels, " | ") + ")"}, parts...)
 	p.plan.Description = append(p.plan.Description, study.Count(len(p.plan.Runs), "run")+": "+strings.Join(parts, " × "))
 }
 

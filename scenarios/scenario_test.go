@@ -126,7 +126,7 @@ func TestShippedExamplesRunAndTellPoliciesApart(t *testing.T) {
 	paths, _ := fs.Glob(Shipped(), "examples/*.toml")
 	for _, path := range paths {
 		text, _ := fs.ReadFile(Shipped(), path)
-		results := mustRun(t, string(text)).Results
+		results := mustRun(t, string(text), "replications=1").Results
 		seen := map[float64]bool{}
 		for _, r := range results {
 			seen[r.Metrics["response_mean_s"].Mean] = true

@@ -120,7 +120,7 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 	case c.endless:
 		c.engine.RunUntil(until)
 	case c.engine.Pending() > 0:
-		c.fail(&LimitError{"the run would go past the limit of 146 years of simulated time; check the lengths, arrivals and speeds"})
+		c.fail(errors.New("the run would go past the limit of 146 years of simulated time; check the lengths, arrivals and speeds"))
 	}
 	if c.err != nil {
 		return Result{}, c.err
@@ -142,11 +142,6 @@ func (c *Cluster) step(until engine.Time) bool {
 	}
 	return true
 }
-
-// A LimitError says that the input asks for more than can be simulated.
-type LimitError struct{ problem string }
-
-func (e *LimitError) Error() string { return e.problem }
 
 // maxLive keeps the live tasks, at 64 bytes each, within the memory of an ordinary computer.
 const maxLive = 100_000_000
@@ -182,7 +177,7 @@ func (c *Cluster) arrive() {
 	now := c.engine.Now()
 	for {
 		if c.live == maxLive {
-			c.fail(&LimitError{"more than 100,000,000 tasks would be live at once; spread the arrivals, or add machines"})
+			c.fail(errors.New("more than 100,000,000 tasks would be live at once; spread the arrivals, or add machines"))
 			return
 		}
 		id := c.upcoming

@@ -7,16 +7,16 @@ import (
 )
 
 func sections() []study.Section {
-	const overTime = "Over time"
+	const within = "Within a run"
 	time := study.Axis{Title: "time", Unit: "s"}
 	return []study.Section{
 		{
-			Curve: "response", Heading: "Response times", Title: "Distribution of response times", Pooled: true,
+			Curve: "response", Heading: within, Title: "Distribution of response times", Pooled: true,
 			X: study.Axis{Title: "response time", Unit: "s", Log: true}, Y: study.Axis{Title: "tasks at or below", Unit: study.Share},
 		},
-		{Curve: "utilization", Heading: overTime, Title: "Utilization", X: time, Y: study.Axis{Title: "utilization", Unit: study.Share}},
-		{Curve: "queue", Heading: overTime, Title: "Queue", X: time, Y: study.Axis{Title: "waiting", Unit: "tasks"}},
-		{Curve: "power", Heading: overTime, Title: "Power", X: time, Y: study.Axis{Title: "power", Unit: "kW"}},
+		{Curve: "utilization", Heading: within, Title: "Utilization over time", X: time, Y: study.Axis{Title: "utilization", Unit: study.Share}},
+		{Curve: "queue", Heading: within, Title: "Queue over time", X: time, Y: study.Axis{Title: "waiting", Unit: "tasks"}},
+		{Curve: "power", Heading: within, Title: "Power over time", X: time, Y: study.Axis{Title: "power", Unit: "kW"}},
 	}
 }
 

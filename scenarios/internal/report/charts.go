@@ -24,27 +24,30 @@ type chart struct {
 }
 
 type axis struct {
-	Label string   `json:"label"`
-	Log   bool     `json:"log,omitempty"`
-	Names []string `json:"names,omitempty"` // of the positions 0, 1 and so on
-	Min   *float64 `json:"min,omitempty"`
-	Max   *float64 `json:"max,omitempty"`
+	Label string    `json:"label"`
+	Log   bool      `json:"log,omitempty"`
+	Names []string  `json:"names,omitempty"` // of the positions 0, 1 and so on
+	Ticks []float64 `json:"ticks,omitempty"` // instead of round ones
+	Min   *float64  `json:"min,omitempty"`
+	Max   *float64  `json:"max,omitempty"`
 }
 
 type series struct {
-	Name    string    `json:"name"`
-	Colour  string    `json:"colour"`
-	Style   int       `json:"style"`
-	Marked  bool      `json:"marked,omitempty"` // each point has a marker
-	Guide   bool      `json:"guide,omitempty"`  // a line among points, and no contender
-	Text    string    `json:"text,omitempty"`   // beside a bar
-	X       []float64 `json:"x"`
-	Y       []float64 `json:"y"`
-	XSpread []float64 `json:"xSpread,omitempty"` // half of each point's 95% interval
-	YSpread []float64 `json:"ySpread,omitempty"`
+	Name   string       `json:"name"`
+	Colour string       `json:"colour"`
+	Style  int          `json:"style"`
+	Marker int          `json:"marker"`
+	Marked bool         `json:"marked,omitempty"` // each point has a marker
+	Guide  bool         `json:"guide,omitempty"`  // a line among points, and no contender
+	Text   string       `json:"text,omitempty"`   // beside a bar
+	X      []float64    `json:"x"`
+	Y      []float64    `json:"y"`
+	Reach  [][4]float64 `json:"reach,omitempty"` // of each marked point's or bar's 95% intervals: left, right, low, high
 }
 
-func (e entry) series() series { return series{Name: e.name, Colour: e.colour, Style: e.style} }
+func (e entry) series() series {
+	return series{Name: e.name, Colour: e.colour, Style: e.style, Marker: e.marker}
+}
 
 // charts are those of as many scenes as a page of modest size can hold.
 type charts struct {
@@ -114,9 +117,28 @@ func (s *scene) at() string {
 	return "At " + s.name + "."
 }
 
-func (c *chart) addBar(e entry, value, spread float64, text string) {
+// A measure is a coordinate and the ends of its interval.
+type measure [3]float64
+
+func exactly(v float64) measure { return measure{v, v, v} }
+
+func measured(v float64, interval *study.Interval, times float64) measure {
+	interval = cmp.Or(interval, &study.Interval{v, v})
+	return measure{study.Round(v * times), study.Round(interval[0] * times), study.Round(interval[1] * times)}
+}
+
+func estimated(m study.Metric, e *study.Estimate) measure {
+	return measured(e.Mean, e.CI95, scale(m.Unit))
+}
+
+func (s *series) add(x, y measure) {
+	s.Marked, s.X, s.Y, s.Reach = true, append(s.X, x[0]), append(s.Y, y[0]), append(s.Reach, [4]float64{x[1], x[2], y[1], y[2]})
+}
+
+func (c *chart) addBar(e entry, value measure, text string) {
 	bar := e.series()
-	bar.X, bar.Y, bar.XSpread, bar.Text = []float64{study.Round(value)}, []float64{float64(len(c.Y.Names))}, []float64{study.Round(spread)}, text
+	bar.add(value, exactly(float64(len(c.Y.Names))))
+	bar.Text = text
 	c.Series, c.Y.Names = append(c.Series, bar), append(c.Y.Names, e.name)
 }
 
@@ -132,7 +154,7 @@ func (r *Report) bars(s *scene) (charts []*chart) {
 		}
 		for i, cell := range cellsOf(m, estimates) {
 			if e := estimates[i]; e != nil {
-				c.addBar(s.entries[i], e.Mean*scale(m.Unit), spread(e.CI95)*scale(m.Unit), cell.Value)
+				c.addBar(s.entries[i], estimated(m, e), cell.Value)
 			}
 		}
 		if slices.ContainsFunc(c.Series, func(bar series) bool { return bar.X[0] != 0 }) {
@@ -150,16 +172,16 @@ func (r *Report) differences(s *scene) []*chart {
 	m := r.headline
 	c := &chart{
 		file: "difference-" + study.Slug(m.Name), Kind: "bars", Heading: "Comparison", Title: capital(m.Title) + " against the baseline",
-		Caption: sentences(s.at(), "Paired by replication, with 95% intervals; “unclear” is by the corrected test."), X: axis{Label: "change in " + m.Title + " (%)"},
+		Caption: sentences(s.at(), "Paired by replication, with 95% intervals. Unclear means that the corrected p is 0.05 or more."), X: axis{Label: "change in " + m.Title + " (%)"},
 	}
 	for _, e := range s.entries {
-		if own := e.Metrics[m.Name]; own != nil && own.Versus != nil && own.Versus.CI95 != nil && own.Versus.Base > 0 {
+		if own := e.Metrics[m.Name]; own != nil && own.Versus != nil && own.Versus.RelativeCI95 != nil {
 			d := own.Versus
-			text := relative(m, d, d.Difference)
+			text := change(m, d)
 			if !d.Clear() {
 				text = "unclear"
 			}
-			c.addBar(e, 100*d.Difference/d.Base, 100*spread(d.CI95)/d.Base, text)
+			c.addBar(e, measured(*d.Relative, d.RelativeCI95, 100), text)
 		}
 	}
 	if c.Series == nil {
@@ -206,6 +228,9 @@ func sweepAxis(key string, line []*scene) (x axis, positions []float64) {
 		positions = append(positions, position)
 	}
 	x.Log = numeric && positions[0] > 0 && positions[len(positions)-1] >= 100*positions[0]
+	if margin := (positions[len(positions)-1] - positions[0]) / 20; numeric && !x.Log && len(positions) <= 8 {
+		x.Ticks, x.Min, x.Max = positions, new(positions[0]-margin), new(positions[len(positions)-1]+margin)
+	}
 	return x, positions
 }
 
@@ -219,9 +244,11 @@ func (c *chart) follow(m study.Metric, line []*scene, positions []float64) (note
 			} else if at < 0 {
 				at, c.Series = len(c.Series), append(c.Series, e.series())
 			}
-			s := &c.Series[at]
-			s.Marked, s.X, s.Y = true, append(s.X, position), append(s.Y, study.Round(own.Mean*scale(m.Unit)))
-			s.YSpread, note = append(s.YSpread, study.Round(spread(own.CI95)*scale(m.Unit))), cmp.Or(note, intervalNote(own))
+			c.Series[at].add(exactly(position), estimated(m, own))
+			note = cmp.Or(note, intervalNote(own))
+			if own.CI95 != nil && own.CI95[0] < 0 && slices.Min(own.Values) >= 0 {
+				c.Y.Min = new(0.0)
+			}
 		}
 	}
 	return note
@@ -230,15 +257,14 @@ func (c *chart) follow(m study.Metric, line []*scene, positions []float64) (note
 func (r *Report) pareto(s *scene) []*chart {
 	mx, my := r.Plan.Metric(r.Plan.TradeOff[0]), r.Plan.Metric(r.Plan.TradeOff[1])
 	c := &chart{
-		file: "pareto", Kind: "points", Heading: "Trade-off", Title: capital(my.Title) + " against " + mx.Title,
+		file: "pareto", Kind: "points", Heading: "Comparison", Title: capital(my.Title) + " against " + mx.Title,
 		X: axis{Label: withUnit(mx.Title, mx.Unit)}, Y: axis{Label: withUnit(my.Title, my.Unit)},
 	}
 	var note string
 	for _, e := range s.entries {
 		if x, y := e.Metrics[mx.Name], e.Metrics[my.Name]; x != nil && y != nil {
-			p, sx, sy := e.series(), scale(mx.Unit), scale(my.Unit)
-			p.Marked, p.X, p.Y = true, []float64{study.Round(x.Mean * sx)}, []float64{study.Round(y.Mean * sy)}
-			p.XSpread, p.YSpread = []float64{study.Round(spread(x.CI95) * sx)}, []float64{study.Round(spread(y.CI95) * sy)}
+			p := e.series()
+			p.add(estimated(mx, x), estimated(my, y))
 			c.Series, note = append(c.Series, p), cmp.Or(note, intervalNote(x))
 		}
 	}
@@ -255,7 +281,7 @@ func (r *Report) pareto(s *scene) []*chart {
 		}
 	}
 	low, high := min(sorted[0].X[0], sorted[len(sorted)-1].X[0]), max(sorted[0].X[0], sorted[len(sorted)-1].X[0])
-	c.X.Log = high > 10*low && !slices.ContainsFunc(sorted, func(p series) bool { return p.X[0] <= p.XSpread[0] })
+	c.X.Log = high > 10*low && !slices.ContainsFunc(sorted, func(p series) bool { return p.Reach[0][0] <= 0 })
 	if len(names) > 1 {
 		c.Series = append(c.Series, front)
 	}

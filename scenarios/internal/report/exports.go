@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 func (r *Report) csv() []byte {
 	var b bytes.Buffer
 	header := append(append([]string{"label", "case"}, r.keys...), "group", "metric", "n", "mean", "ci95_low", "ci95_high",
-		"difference", "difference_ci95_low", "difference_ci95_high", "p", "published")
+		"difference", "difference_ci95_low", "difference_ci95_high", "relative", "relative_ci95_low", "relative_ci95_high", "p", "published")
 	c := study.NewCSV(&b, header...)
 	interval := func(i *study.Interval) {
 		for _, limit := range cmp.Or(i, new(study.Interval)) {
@@ -40,6 +41,8 @@ func (r *Report) csv() []byte {
 				d := cmp.Or(e.Versus, new(study.Difference))
 				c.Optional(d.Difference, e.Versus != nil)
 				interval(d.CI95)
+				optional(d.Relative)
+				interval(d.RelativeCI95)
 				optional(d.P)
 				optional(e.Published)
 				c.EndRow()
@@ -111,21 +114,46 @@ func (r *Report) latex(t *table) []byte {
 	replacer := strings.NewReplacer(
 		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
 		"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
-		"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "`", "\\textasciigrave{}", "±", `$\pm$`)
+		"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "`", "\\textasciigrave{}", "±", `$\pm$`, "“", "``", "”", "''")
 	escape := func(s string) string { return replacer.Replace(oneLine(s)) }
 	var b bytes.Buffer
-	b.WriteString("% Needs \\usepackage{booktabs} and \\usepackage{graphicx}.\n\\begin{table*}\n\\centering\n")
-	fmt.Fprintf(&b, "\\caption{%s}\n", escape(strings.Join(append([]string{r.Finding(), r.method()}, r.notes()...), " ")))
-	fmt.Fprintf(&b, "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%%\n\\begin{tabular}{%s}\n\\toprule\n", strings.Join(t.alignments("l", "r"), ""))
-	header, rows := t.lines(escape, `\textbf{%s}`)
-	for i, c := range t.Columns {
-		if c.Unit != "" {
-			header[i] = `\shortstack[r]{` + escape(c.Title) + `\\(` + escape(c.Unit) + ")}"
-		}
+	b.WriteString("% Needs \\usepackage{booktabs} and \\usepackage{graphicx}.\n")
+	caption := strings.Join(append([]string{r.Finding(), r.method()}, r.notes()...), " ")
+	for _, part := range t.parts() {
+		fmt.Fprintf(&b, "\\begin{table*}\n\\centering\\small\n\\caption{%s}\n\\smallskip\n", escape(caption))
+		part.tabular(&b, escape, len(r.scenes) < len(t.Rows))
+		b.WriteString("\\end{table*}\n")
+		caption = "Further metrics of " + r.Name + "."
 	}
-	fmt.Fprintf(&b, "%s \\\\\n", strings.Join(header, " & "))
+	return b.Bytes()
+}
+
+// parts divides a table so that each fits a page: the headline metric with its comparison, then the others in fours.
+func (t *table) parts() (parts []*table) {
+	keys := slices.IndexFunc(t.Columns, func(c column) bool { return !c.Text })
+	for first := keys; first < len(t.Columns); {
+		end := min(first+4, len(t.Columns))
+		if first == keys {
+			end = first + 1
+		}
+		for end < len(t.Columns) && t.Columns[end].follows {
+			end++
+		}
+		part := &table{Columns: slices.Concat(t.Columns[:keys], t.Columns[first:end])}
+		for _, r := range t.Rows {
+			part.Rows = append(part.Rows, row{slices.Concat(r.Cells[:keys], r.Cells[first:end]), r.Opens})
+		}
+		parts, first = append(parts, part), end
+	}
+	return parts
+}
+
+func (t *table) tabular(b *bytes.Buffer, escape func(string) string, ruled bool) {
+	fmt.Fprintf(b, "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%%\n\\begin{tabular}{%s}\n\\toprule\n", strings.Join(t.alignments("l", "r"), ""))
+	header, rows := t.lines(escape, `\textbf{%s}`)
+	fmt.Fprintf(b, "%s \\\\\n", strings.Join(header, " & "))
 	for i, cells := range rows {
-		if i == 0 || t.Rows[i].Opens && len(rows) > len(r.scenes) {
+		if i == 0 || t.Rows[i].Opens && ruled {
 			b.WriteString("\\midrule\n")
 		}
 		for j, c := range t.Columns {
@@ -133,8 +161,7 @@ func (r *Report) latex(t *table) []byte {
 				cells[j] = strings.ReplaceAll(cells[j], "-", "$-$")
 			}
 		}
-		fmt.Fprintf(&b, "%s \\\\\n", strings.Join(cells, " & "))
+		fmt.Fprintf(b, "%s \\\\\n", strings.Join(cells, " & "))
 	}
-	b.WriteString("\\bottomrule\n\\end{tabular}}\n\\end{table*}\n")
-	return b.Bytes()
+	b.WriteString("\\bottomrule\n\\end{tabular}}\n")
 }

@@ -58,6 +58,9 @@ func (c *chart) render(format string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if format == "pdf" {
+		canvas = outlining{canvas}
+	}
 	area, right := draw.New(canvas), vg.Length(4)
 	if c.Kind == "bars" {
 		for _, s := range c.Series {
@@ -118,7 +121,13 @@ func (a axis) apply(to *plot.Axis, vertical bool) {
 	if a.Max != nil && *a.Max > to.Min {
 		to.Max = *a.Max
 	}
-	to.Tick.Marker = plot.TickerFunc(roundTicks)
+	if to.Tick.Marker = plot.TickerFunc(roundTicks); a.Ticks != nil {
+		var ticks plot.ConstantTicks
+		for _, v := range a.Ticks {
+			ticks = append(ticks, plot.Tick{Value: v, Label: show(v)})
+		}
+		to.Tick.Marker = ticks
+	}
 }
 
 func shorten(s string, most int) string {
@@ -195,7 +204,11 @@ func (l legend) draw(c draw.Canvas) {
 			c.StrokeLine2(s.line(), x, y, x+legendKey-4, y)
 		}
 		if s.Marked {
-			c.DrawGlyphNoClip(s.marker(i), vg.Point{X: x + legendKey/2 - 2, Y: y})
+			middle := x + legendKey/2 - 2
+			if l.chart.Kind == "points" {
+				middle = x + legendKey - 6
+			}
+			c.DrawGlyphNoClip(s.marker(), vg.Point{X: middle, Y: y})
 		}
 		c.FillText(textStyle(), vg.Point{X: x + legendKey, Y: y}, shorten(s.Name, 50))
 	}

@@ -20,6 +20,9 @@ type verdict struct {
 // judge finds the best mean. Since that is picked after the fact, its tests are corrected for all the pairs in the scene.
 func (r *Report) judge(s *scene) (v verdict, ok bool) {
 	entries := slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool { return e.Metrics[r.headline.Name] == nil })
+	for i := range entries {
+		entries[i].name = quoted(entries[i].name)
+	}
 	for _, e := range entries {
 		if own := e.Metrics[r.headline.Name]; v.estimate == nil || gain(r.headline, own.Mean-v.estimate.Mean) > 1e-12*math.Abs(own.Mean) {
 			v.best, v.estimate = e, own
@@ -103,11 +106,19 @@ func (r *Report) describeAlone(verdicts []verdict) string {
 func (r *Report) nameOf(result int) string {
 	for _, s := range r.scenes {
 		if result < len(s.entries) {
-			return s.entries[result].name
+			return quoted(s.entries[result].name)
 		}
 		result -= len(s.entries)
 	}
 	return ""
+}
+
+// quoted sets off a name of several words from the sentence around it.
+func quoted(name string) string {
+	if strings.Contains(name, " ") {
+		return "“" + name + "”"
+	}
+	return name
 }
 
 func unsigned(change string) string { return strings.TrimLeft(change, "+-") }
@@ -127,12 +138,13 @@ func (r *Report) describeContest(v verdict) string {
 	text := fmt.Sprintf("%s has %s: %s", v.best.name, r.superlative(), r.amount(v.estimate.Mean))
 	if d != nil && d.Difference != 0 && (d.P == nil || d.Clear()) {
 		baseline := r.nameOf(*v.best.Baseline)
-		text += fmt.Sprintf(", which is %s %s %s", unsigned(relative(m, d, d.Difference)), direction(d.Difference), baseline)
-		if near, far := 0, 1; d.CI95 != nil {
+		text += fmt.Sprintf(", which is %s %s %s", unsigned(change(m, d)), direction(d.Difference), baseline)
+		if d.CI95 != nil {
+			near, far := limits(m, d)
 			if d.Difference < 0 {
 				near, far = far, near
 			}
-			text += fmt.Sprintf(" (95%% interval %s to %s)", unsigned(relative(m, d, d.CI95[near])), unsigned(relative(m, d, d.CI95[far])))
+			text += fmt.Sprintf(" (95%% interval %s to %s)", unsigned(near), unsigned(far))
 		}
 		v.rivals = slices.DeleteFunc(v.rivals, func(name string) bool { return name == baseline })
 	} else if v.best.Baseline == nil {
@@ -142,7 +154,7 @@ func (r *Report) describeContest(v verdict) string {
 	case len(v.rivals) > 0:
 		return text + ". There is no clear difference between it and " + list(v.rivals) + "."
 	case v.estimate.CI95 == nil && !v.best.Exact:
-		return text + ". That is one replication, so chance may play a part."
+		return text + oneReplication
 	}
 	return text + "."
 }
@@ -150,45 +162,56 @@ func (r *Report) describeContest(v verdict) string {
 func (r *Report) describeSweep(verdicts []verdict) string {
 	var winners []string
 	where := map[string][]string{}
-	least, most, clear := math.Inf(1), 0.0, 0
+	var aheadOfAll, aheadOfSome int
 	for _, v := range verdicts {
 		if where[v.best.name] == nil {
 			winners = append(winners, v.best.name)
 		}
-		setting := r.setting(v.best.Sweep, "")
-		if len(r.keys) == 1 {
-			setting = show(v.best.Sweep[r.keys[0]])
-		}
-		where[v.best.name] = append(where[v.best.name], setting)
-		if d := v.estimate.Versus; d != nil && d.Base != 0 {
-			least, most = min(least, math.Abs(d.Difference/d.Base)), max(most, math.Abs(d.Difference/d.Base))
-		}
+		where[v.best.name] = append(where[v.best.name], show(v.best.Sweep[r.keys[0]]))
 		if len(v.rivals) == 0 {
-			clear++
+			aheadOfAll++
+		}
+		if d := v.estimate.Versus; len(v.rivals) < v.others || d != nil && d.Clear() {
+			aheadOfSome++
 		}
 	}
-	var text string
-	if first := verdicts[0]; len(winners) == 1 {
-		text = fmt.Sprintf("%s has %s at all %d settings of %s", winners[0], r.superlative(), len(verdicts), list(r.keys))
-		if most > 0 && first.best.Baseline != nil {
-			percent := func(share float64) string { return study.Fixed(100*share, max(0, study.Decimals(100*share)-2)) + "%" }
-			text += fmt.Sprintf(", %s to %s %s %s", percent(least), percent(most), direction(gain(r.headline, 1)), r.nameOf(*first.best.Baseline))
-		}
-	} else {
+	settings := fmt.Sprintf("%d settings of %s", len(verdicts), list(r.keys))
+	if aheadOfSome == 0 {
+		return fmt.Sprintf("There is no clear difference in %s at any of the %s.", r.headline.Title, settings)
+	}
+	text := fmt.Sprintf("%s has %s at all %s%s", winners[0], r.superlative(), settings, r.rangeOfLeads(verdicts))
+	if len(winners) > 1 {
 		for i, name := range winners {
 			if winners[i] = name + " at " + list(where[name]); len(r.keys) > 1 {
 				winners[i] = name + " at " + study.Count(len(where[name]), "setting")
 			}
 		}
-		text = fmt.Sprintf("Which has %s depends on %s: %s", r.superlative(), list(r.keys), strings.Join(winners, "; "))
+		text = fmt.Sprintf("Which has %s depends on %s: %s", r.superlative(), list(r.keys), strings.Join(winners[:min(len(winners), 8)], "; "))
 	}
 	switch first := verdicts[0]; {
 	case first.estimate.CI95 == nil && !first.best.Exact:
-		return text + ". That is one replication, so chance may play a part."
-	case clear == len(verdicts):
+		return text + oneReplication
+	case aheadOfAll == len(verdicts):
 		return text + ". The lead over every other is clear at each setting."
-	case clear == 0:
-		return text + ". At no setting is the lead over every other clear."
+	case aheadOfAll == 0:
+		return text + ". At each setting there is no clear difference between the best and at least one other."
 	}
-	return text + fmt.Sprintf(". The lead over every other is clear at %d of the %d.", clear, len(verdicts))
+	return text + fmt.Sprintf(". The lead over every other is clear at %d of them.", aheadOfAll)
+}
+
+const oneReplication = ". That is one replication, so chance may play a part."
+
+// rangeOfLeads says how far a contender that is best everywhere is from its baseline.
+func (r *Report) rangeOfLeads(verdicts []verdict) string {
+	least, most := math.Inf(1), 0.0
+	for _, v := range verdicts {
+		if d := v.estimate.Versus; d != nil && d.Relative != nil {
+			least, most = min(least, math.Abs(*d.Relative)), max(most, math.Abs(*d.Relative))
+		}
+	}
+	if most == 0 || verdicts[0].best.Baseline == nil {
+		return ""
+	}
+	percent := func(share float64) string { return study.Fixed(100*share, max(0, study.Decimals(100*share)-2)) + "%" }
+	return fmt.Sprintf(", %s to %s %s %s", percent(least), percent(most), direction(gain(r.headline, 1)), r.nameOf(*verdicts[0].best.Baseline))
 }

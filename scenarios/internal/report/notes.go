@@ -23,7 +23,7 @@ func (r *Report) method() string {
 		parts = append(parts, "Each policy is compared with the first in its case, and that one with the first case.")
 	}
 	if compared && replications > 1 {
-		parts = append(parts, "Differences are paired by replication, with 95% intervals; p is from the paired t-test, with Holm's correction.")
+		parts = append(parts, "Changes are paired by replication, with Fieller's 95% intervals; p is from the paired t-test, with Holm's correction.")
 	}
 	return strings.Join(parts, " ")
 }

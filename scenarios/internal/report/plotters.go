@@ -20,21 +20,17 @@ func (s series) line() draw.LineStyle {
 	return draw.LineStyle{Color: s.colour(), Width: 1, Dashes: dashes[s.Style%len(dashes)]}
 }
 
-func (s series) marker(position int) draw.GlyphStyle {
+func (s series) marker() draw.GlyphStyle {
 	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}}
-	return draw.GlyphStyle{Color: s.colour(), Radius: 2.4, Shape: shapes[position%len(shapes)]}
+	return draw.GlyphStyle{Color: s.colour(), Radius: 2.4, Shape: shapes[s.Marker%len(shapes)]}
 }
 
 // reach gives the ends of a point's intervals.
 func (s series) reach(i int) (left, right, low, high float64) {
-	var dx, dy float64
-	if s.XSpread != nil {
-		dx = s.XSpread[i]
+	if s.Reach == nil {
+		return s.X[i], s.X[i], s.Y[i], s.Y[i]
 	}
-	if s.YSpread != nil {
-		dy = s.YSpread[i]
-	}
-	return s.X[i] - dx, s.X[i] + dx, s.Y[i] - dy, s.Y[i] + dy
+	return s.Reach[i][0], s.Reach[i][1], s.Reach[i][2], s.Reach[i][3]
 }
 
 func (c *chart) DataRange() (xMin, xMax, yMin, yMax float64) {
@@ -97,7 +93,7 @@ type linePlotter struct{ *chart }
 
 func (l linePlotter) Plot(c draw.Canvas, in *plot.Plot) {
 	p := newPen(c, in)
-	for position, s := range l.Series {
+	for _, s := range l.Series {
 		var points []vg.Point
 		for i := range s.X {
 			points = append(points, p.at(s.X[i], s.Y[i]))
@@ -107,7 +103,7 @@ func (l linePlotter) Plot(c draw.Canvas, in *plot.Plot) {
 		}
 		for i := 0; s.Marked && i < len(points); i++ {
 			p.whiskers(s, i, s.colour())
-			p.DrawGlyphNoClip(s.marker(position), points[i])
+			p.DrawGlyphNoClip(s.marker(), points[i])
 		}
 	}
 }

@@ -34,7 +34,8 @@ type entry struct {
 	*study.Result
 	name   string
 	colour string
-	style  int // of its line and marker
+	style  int // of its line
+	marker int
 }
 
 // The colours of Okabe and Ito, which all common kinds of colour blindness can tell apart. Yellow, the faintest, is last.
@@ -67,6 +68,7 @@ func New(s *study.Summary) *Report {
 			e.name, colour = caseOf(result), cases[caseOf(result)]
 		}
 		e.colour, e.style = palette()[colour%len(palette())], e.style+len(cases)*(colour/len(palette()))
+		e.marker = colour + e.style
 		if name := r.setting(result.Sweep, ""); len(r.scenes) == 0 || r.scenes[len(r.scenes)-1].name != name {
 			r.scenes = append(r.scenes, &scene{point: result.Sweep, name: name})
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -18,6 +19,7 @@ type column struct {
 	Title, Unit string
 	Text        bool // aligned left
 	headline    bool
+	follows     bool // it says more about the metric before it
 }
 
 type row struct {
@@ -113,7 +115,7 @@ func (t *table) addPublished(r *Report, m study.Metric) {
 	if i := slices.IndexFunc(t.Columns, func(c column) bool { return !c.Text && c.Title == m.Title }); i >= 0 {
 		at = i + 1
 	}
-	t.Columns = slices.Insert(t.Columns, at, column{Title: "published", Unit: m.Unit})
+	t.Columns = slices.Insert(t.Columns, at, column{Title: "published", Unit: m.Unit, follows: true})
 	for i, result := range r.Results {
 		var c cell
 		if figure, ok := result.Published[m.Name]; ok {
@@ -123,31 +125,31 @@ func (t *table) addPublished(r *Report, m study.Metric) {
 	}
 }
 
-// cellsOf writes a column with the same decimals throughout: enough for its smallest value, within reason for its largest.
+// cellsOf writes a column. A mean with an interval is rounded to match it. Others have the same decimals throughout:
+// enough for the smallest value, within reason for the largest.
 func cellsOf(m study.Metric, estimates []*study.Estimate) (cells []cell) {
-	least, most, whole, noisy := math.Inf(1), 0.0, true, false
+	least, most, whole := math.Inf(1), 0.0, true
 	for _, e := range estimates {
 		if e != nil && e.Mean != 0 {
 			v := math.Abs(e.Mean * scale(m.Unit))
-			least, most, whole, noisy = min(least, v), max(most, v), whole && v == math.Trunc(v), noisy || spread(e.CI95) > 0
-		}
-	}
-	decimals := 0
-	if !whole {
-		decimals = min(study.Decimals(least), study.Decimals(most/1000))
-		if noisy {
-			decimals = max(0, decimals-1)
+			least, most, whole = min(least, v), max(most, v), whole && v == math.Trunc(v)
 		}
 	}
 	for _, e := range estimates {
-		c := cell{Value: "-"}
-		if e != nil {
-			c.Value = study.Fixed(e.Mean*scale(m.Unit), decimals)
-			if noisy && e.CI95 != nil {
-				c.Spread = study.Fixed(spread(e.CI95)*scale(m.Unit), decimals)
-			}
-			c.Change, c.Verdict = briefChange(m, e.Versus)
+		if e == nil {
+			cells = append(cells, cell{Value: "-"})
+			continue
 		}
+		var c cell
+		mean, half, decimals := e.Mean*scale(m.Unit), spread(e.CI95)*scale(m.Unit), 0
+		if half > 0 {
+			decimals = max(0, min(study.Decimals(half)-2, study.Decimals(mean)))
+			c.Spread = study.Fixed(half, decimals)
+		} else if !whole {
+			decimals = min(study.Decimals(least), study.Decimals(most/1000))
+		}
+		c.Value = study.Fixed(mean, decimals)
+		c.Change, c.Verdict = briefChange(m, e.Versus)
 		cells = append(cells, c)
 	}
 	return cells
@@ -162,16 +164,15 @@ func spread(i *study.Interval) float64 {
 
 // markBest marks the best means, unless all are the same.
 func markBest(m study.Metric, estimates []*study.Estimate, cells []cell) {
-	best, values := -1, map[string]bool{}
-	for i, e := range estimates {
+	best, worst := math.Inf(-1), math.Inf(1)
+	for _, e := range estimates {
 		if e != nil {
-			if values[cells[i].Value] = true; best < 0 || gain(m, e.Mean-estimates[best].Mean) > 0 {
-				best = i
-			}
+			best, worst = max(best, gain(m, e.Mean)), min(worst, gain(m, e.Mean))
 		}
 	}
-	for i := range estimates {
-		cells[i].Best = m.Better != "" && len(values) > 1 && cells[i].Value == cells[best].Value
+	isBest := func(v float64) bool { return best-v <= 1e-12*math.Abs(best) }
+	for i, e := range estimates {
+		cells[i].Best = e != nil && m.Better != "" && !isBest(worst) && isBest(gain(m, e.Mean))
 	}
 }
 
@@ -183,22 +184,43 @@ func gain(m study.Metric, change float64) float64 {
 	return -change
 }
 
-// relative writes a difference as a percentage of the baseline or, if that is 0, as it is.
-func relative(m study.Metric, d *study.Difference, difference float64) string {
-	if d.Base == 0 {
-		return fmt.Sprintf("%+.3g", difference*scale(m.Unit))
+// change writes a difference as a percentage of the baseline or, if that is 0, as it is.
+func change(m study.Metric, d *study.Difference) string {
+	if d.Relative == nil {
+		return signed(d.Difference*scale(m.Unit), study.Decimals(d.Difference*scale(m.Unit)), " "+m.Unit)
 	}
-	percent := 100 * difference / math.Abs(d.Base)
-	text := study.Fixed(percent, max(0, min(3, study.Decimals(100*d.Difference/d.Base)-2))) + "%"
-	if percent > 0 {
-		text = "+" + text
+	return signed(100**d.Relative, percentDecimals(d), "%")
+}
+
+// limits writes the ends of a change's interval: as percentages where there are such, and otherwise in the metric's unit.
+func limits(m study.Metric, d *study.Difference) (low, high string) {
+	if i := d.RelativeCI95; i != nil {
+		return signed(100*i[0], percentDecimals(d), "%"), signed(100*i[1], percentDecimals(d), "%")
+	}
+	decimals := max(0, study.Decimals(d.Difference*scale(m.Unit))-1)
+	return signed(d.CI95[0]*scale(m.Unit), decimals, " "+m.Unit), signed(d.CI95[1]*scale(m.Unit), decimals, " "+m.Unit)
+}
+
+// percentDecimals is enough for two digits, and for the ends of a narrow interval to differ.
+func percentDecimals(d *study.Difference) int {
+	decimals := study.Decimals(100**d.Relative) - 2
+	if half := 100 * spread(d.RelativeCI95); half > 0 && half < 1 {
+		decimals = max(decimals, 1)
+	}
+	return max(0, min(decimals, 4))
+}
+
+func signed(v float64, decimals int, unit string) string {
+	text := strings.TrimSpace(study.Fixed(v, decimals) + unit)
+	if v > 0 {
+		return "+" + text
 	}
 	return text
 }
 
 const noClearDifference = "no clear difference"
 
-func briefChange(m study.Metric, d *study.Difference) (change, verdict string) {
+func briefChange(m study.Metric, d *study.Difference) (text, verdict string) {
 	switch {
 	case d == nil || d.Difference == 0 && spread(d.CI95) == 0:
 		return "", ""
@@ -210,7 +232,7 @@ func briefChange(m study.Metric, d *study.Difference) (change, verdict string) {
 	default:
 		verdict = "worse"
 	}
-	return relative(m, d, d.Difference), verdict
+	return change(m, d), verdict
 }
 
 func pValue(p float64) string {
@@ -241,7 +263,8 @@ func (r *Report) addComparison(t *table) {
 		case changes[i].Value == "":
 			changes[i].Value = "same"
 		case d.Clear():
-			changes[i].Value += " [" + relative(r.headline, d, d.CI95[0]) + ", " + relative(r.headline, d, d.CI95[1]) + "]"
+			low, high := limits(r.headline, d)
+			changes[i].Value += " [" + low + ", " + high + "]"
 		case d.P != nil:
 			changes[i].Value = noClearDifference
 		}
@@ -249,8 +272,8 @@ func (r *Report) addComparison(t *table) {
 			ps[i].Value, tested = pValue(*d.P), true
 		}
 	}
-	if t.add(column{Title: "against baseline"}, changes); tested {
-		t.add(column{Title: "p"}, ps)
+	if t.add(column{Title: "against baseline", follows: true}, changes); tested {
+		t.add(column{Title: "p", follows: true}, ps)
 	}
 }
 

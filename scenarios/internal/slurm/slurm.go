@@ -50,6 +50,11 @@ func Available() error {
 
 func (b Batch) path(name string) string { return filepath.Join(b.Out, b.Folder, name) }
 
+// log is the option that names a job's log. Slurm expands % in the whole path, also where it is part of a folder's name.
+func (b Batch) log(pattern string) string {
+	return "--output=" + filepath.Join(strings.ReplaceAll(b.path(""), "%", "%%"), pattern+".log")
+}
+
 func (b Batch) jobs() (jobs []job) {
 	script := func(words []string, unquoted string, flags map[string]bool) string {
 		for _, flag := range slices.Sorted(maps.Keys(flags)) {
@@ -61,14 +66,14 @@ func (b Batch) jobs() (jobs []job) {
 	}
 	scenario, cores := []string{b.path(study.ScenarioFile), "--out", b.Out}, ` --jobs "${SLURM_CPUS_PER_TASK:-1}"`
 	if b.Train {
-		jobs = append(jobs, job{"train", script(append([]string{"train"}, scenario...), cores, map[string]bool{"--force": b.Force}), []string{"--output=train-%j.log"}, ""})
+		jobs = append(jobs, job{"train", script(append([]string{"train"}, scenario...), cores, map[string]bool{"--force": b.Force}), []string{b.log("train-%j")}, ""})
 	}
 	shard := fmt.Sprintf(` --shard "$SLURM_ARRAY_TASK_ID/%d"`, b.Shards)
 	return append(jobs,
 		job{"run", script(append([]string{"run"}, scenario...), shard+cores, map[string]bool{"--audit": b.Audit, "--force": b.Force}),
-			[]string{"--output=run-%A_%a.log", "--array=" + b.array()}, "afterok"},
+			[]string{b.log("run-%A_%a"), "--array=" + b.array()}, "afterok"},
 		// The merge runs whatever became of the shards, and names what is missing.
-		job{"merge", script([]string{"report", b.Out}, "", map[string]bool{"--figures": b.Figures}), []string{"--output=merge-%j.log"}, "afterany"},
+		job{"merge", script([]string{"report", b.Out}, "", map[string]bool{"--figures": b.Figures}), []string{b.log("merge-%j")}, "afterany"},
 	)
 }
 

@@ -31,8 +31,12 @@ type Difference struct {
 	P           *float64  `json:"p"` // of the two-sided paired t-test, after Holm's correction; nil for one pair
 	Uncorrected *float64  `json:"p_uncorrected"`
 
-	Base  float64 `json:"-"` // the other's mean over the same replications
-	Exact bool    `json:"-"` // neither side is random
+	// Relative is the difference as a share of the other's mean, and nil if that is not above 0.
+	// Its interval is Fieller's, and nil where the other's mean is itself too uncertain for one.
+	Relative     *float64  `json:"relative"`
+	RelativeCI95 *Interval `json:"relative_ci95"`
+
+	Exact bool `json:"-"` // neither side is random
 }
 
 // Alpha is the level below which a corrected p-value makes a difference clear.
@@ -88,9 +92,31 @@ func (e *Estimate) Minus(base *Estimate) *Difference {
 	if differences == nil {
 		return nil
 	}
-	d := &Difference{Base: stat.Mean(bases, nil), Exact: e.exact && base.exact}
+	d := &Difference{Exact: e.exact && base.exact}
 	d.Difference, d.CI95, d.Uncorrected = tTest(differences)
+	if mean := stat.Mean(bases, nil); mean > 0 {
+		d.Relative, d.RelativeCI95 = new(d.Difference/mean), fieller(differences, bases)
+	}
 	return d
+}
+
+// fieller gives the ratios r for which the t-test does not reject that y - r*x has mean 0. Dividing the interval of y
+// by the mean of x would ignore how closely the two move together, and give the likes of "120% lower".
+func fieller(y, x []float64) *Interval {
+	n := float64(len(x))
+	if n < 2 {
+		return nil
+	}
+	t := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975)
+	term := func(u, v []float64) float64 {
+		return stat.Mean(u, nil)*stat.Mean(v, nil) - t*t*stat.Covariance(u, v, nil)/n
+	}
+	a, b, c := term(x, x), term(x, y), term(y, y)
+	if a <= 0 {
+		return nil
+	}
+	reach := math.Sqrt(max(0, b*b-a*c))
+	return &Interval{(b - reach) / a, (b + reach) / a}
 }
 
 // Holm corrects the p-values of a family of tests, so that the chance of any false claim among them is at most Alpha.

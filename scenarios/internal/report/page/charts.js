@@ -35,10 +35,7 @@ function axis(a, vertical) {
 
 // Draws each point's 95% intervals. The data holds their ends, so that the axes make room for them.
 function whiskers(s, colour) {
-  const data = s.x.map((x, i) => {
-    const dx = s.xSpread?.[i] ?? 0, dy = s.ySpread?.[i] ?? 0;
-    return [x, s.y[i], x - dx, x + dx, s.y[i] - dy, s.y[i] + dy];
-  });
+  const data = s.x.map((x, i) => [x, s.y[i], ...s.reach[i]]);
   const renderItem = (params, api) => {
     const [x, y, left, right, low, high] = data[params.dataIndex];
     const line = ([x1, y1], [x2, y2]) => ({ type: "line", shape: { x1, y1, x2, y2 }, style: { stroke: colour, lineWidth: 1.2 } });
@@ -69,24 +66,28 @@ function bars(c, option) {
   return 56 + 30 * c.series.length;
 }
 
-function lines(c, option) {
-  const marker = (s) => markers[c.series.indexOf(s) % markers.length];
+function lines(c, option, pixels) {
+  if (c.x.ticks) {
+    option.xAxis.axisTick = { customValues: c.x.ticks };
+    option.xAxis.axisLabel.customValues = c.x.ticks;
+  }
   option.series = c.series.flatMap((s) => [
     {
       type: c.kind === "points" && !s.guide ? "scatter" : "line",
       name: s.name,
       data: s.x.map((x, i) => [x, s.y[i]]),
       color: s.colour,
-      symbol: s.marked ? marker(s) : "none",
+      symbol: s.marked ? markers[s.marker % markers.length] : "none",
       symbolSize: c.kind === "points" ? 11 : 8,
       itemStyle: { opacity: 1 },
+      symbolKeepAspect: true,
       lineStyle: { width: s.marked ? 2 : 1.5, type: dashes[s.style % dashes.length] },
       z: s.guide ? 1 : 6,
     },
     ...(s.marked ? [whiskers(s, s.colour)] : []),
   ]);
-  const rows = Math.ceil(c.series.reduce((width, s) => width + 44 + 7 * s.name.length, 0) / 460);
-  option.legend = { bottom: 0, data: c.series.map((s) => s.name), textStyle: { color: ink } };
+  const rows = Math.ceil(c.series.reduce((width, s) => width + 40 + 6 * s.name.length, 0) / (pixels - 20));
+  option.legend = { bottom: 0, symbolKeepAspect: true, itemHeight: 10, data: c.series.map((s) => ({ name: s.name, itemStyle: { opacity: s.marked ? 1 : 0 } })), textStyle: { color: ink } };
   option.grid.bottom += 24 * rows;
   option.tooltip.trigger = c.kind === "points" ? "item" : "axis";
   option.tooltip.formatter = (params) => {
@@ -127,12 +128,12 @@ function draw(c, into) {
   const option = {
     animation: false,
     textStyle: { fontFamily: getComputedStyle(into).fontFamily },
-    grid: { left: 8, right: 24, top: 32, bottom: 30, containLabel: true },
+    grid: { left: 8, right: 32, top: 32, bottom: 30, containLabel: true },
     tooltip: { confine: true },
     xAxis: axis(c.x, false),
     yAxis: axis(c.y, true),
   };
-  into.style.height = { bars, lines, points: lines, gantt }[c.kind](c, option) + "px";
+  into.style.height = { bars, lines, points: lines, gantt }[c.kind](c, option, into.clientWidth) + "px";
   const chart = echarts.init(into, null, { renderer: "svg" });
   chart.setOption(option);
   return chart;
