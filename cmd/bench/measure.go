@@ -9,14 +9,17 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"time"
 )
 
 // A sample is one run of a process.
 type sample struct {
-	cpu       float64 // seconds, user and system
-	megabytes float64 // peak resident memory
-	output    []byte
-	metrics   map[string]float64
+	cpu         float64 // seconds, user and system
+	wall        float64
+	reportBytes int64
+	megabytes   float64 // peak resident memory
+	output      []byte
+	metrics     map[string]float64
 }
 
 // A program runs once each time it is called.
@@ -26,11 +29,12 @@ func measure(name string, args ...string) (sample, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(name, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	started := time.Now()
 	if err := cmd.Run(); err != nil {
 		return sample{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
 	state := cmd.ProcessState
-	return sample{cpu: (state.UserTime() + state.SystemTime()).Seconds(), megabytes: peakMegabytes(state), output: stdout.Bytes()}, nil
+	return sample{wall: time.Since(started).Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds(), megabytes: peakMegabytes(state), output: stdout.Bytes()}, nil
 }
 
 // virgaWith runs Virga with a fresh results folder and its default outputs, and reads the first result from there.
@@ -53,6 +57,11 @@ func (b *bench) virgaWith(args ...string) program {
 		if err = cmp.Or(err, json.Unmarshal(data, &summary)); err != nil {
 			return s, err
 		}
+		page, err := os.Stat(out + "/report.html")
+		if err != nil {
+			return s, err
+		}
+		s.reportBytes = page.Size()
 		s.metrics = map[string]float64{}
 		for name, m := range summary.Results[0].Metrics {
 			s.metrics[name] = m.Mean
@@ -88,7 +97,10 @@ func (b *bench) race(programs ...program) (medians []sample, err error) {
 	}
 	for _, runs := range samples {
 		slices.SortFunc(runs, func(a, b sample) int { return cmp.Compare(a.cpu, b.cpu) })
-		medians = append(medians, runs[len(runs)/2])
+		median := runs[len(runs)/2]
+		slices.SortFunc(runs, func(a, b sample) int { return cmp.Compare(a.wall, b.wall) })
+		median.wall = runs[len(runs)/2].wall
+		medians = append(medians, median)
 	}
 	return medians, nil
 }

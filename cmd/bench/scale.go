@@ -18,6 +18,7 @@ func (b *bench) scale() error {
 	}
 	b.report(s[1].cpu <= 12*s[0].cpu, "12", "10^7 tasks take %.2f s and 10^6 take %.3f s: %.1f times as long", s[1].cpu, s[0].cpu, s[1].cpu/s[0].cpu)
 	b.report(!(s[1].megabytes >= 100), "100 MB", "10^7 tasks take %.0f MB", s[1].megabytes)
+	b.report(s[1].reportBytes < 5e6, "5 MB", "the report of 10^7 tasks has %.2f MB", float64(s[1].reportBytes)/1e6)
 	b.report(s[2].cpu <= 3*s[1].cpu, "3", "a task costs %.0f ns on 100,000 hosts and %.0f ns on 1,000: %.2f times as much", 100*s[2].cpu, 100*s[1].cpu, s[2].cpu/s[1].cpu)
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/rs/zerolog"
@@ -27,7 +28,12 @@ const (
 
 // Main runs the command line with the built-in policies and any others given, and exits.
 func Main(extra ...policies.Policy) {
-	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr, extra))
+	// The collector starts when the heap has doubled. This block is never touched, so it takes no memory,
+	// but it spares a short run half a dozen collections.
+	ballast := make([]byte, 12<<20)
+	status := execute(os.Args[1:], os.Stdout, os.Stderr, extra)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 // An app is one use of the command line.

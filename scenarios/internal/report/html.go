@@ -13,8 +13,11 @@ import (
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
-//go:embed page echarts
+//go:embed page echarts/NOTICE echarts/LICENSE*
 var assets embed.FS
+
+//go:embed echarts/echarts.min.js
+var echarts string
 
 // These limits keep the page small whatever the study; the other files have everything.
 const (
@@ -36,9 +39,9 @@ type page struct {
 	Inputs   []study.Input
 	Scenario string
 
-	Style            template.CSS
-	ECharts, Drawing template.JS
-	Licence          string
+	Style   template.CSS
+	Drawing template.JS
+	Licence string
 }
 
 type pageScene struct {
@@ -58,7 +61,7 @@ func (r *Report) html(t *table, c *charts) ([]byte, error) {
 	p := page{
 		Report: r, Method: r.method(), Notes: r.notes(), Table: &table{t.Columns, t.Rows[:min(len(t.Rows), mostRows)]}, Headline: r.headline, Charts: c,
 		Seeds: r.seeds(), Inputs: r.Plan.Inputs[:min(len(r.Plan.Inputs), mostInputs)], Scenario: string(r.Plan.Scenario[:min(len(r.Plan.Scenario), mostScenario)]),
-		Style: template.CSS(asset("page/style.css")), ECharts: template.JS(asset("echarts/echarts.min.js")), Drawing: template.JS(asset("page/charts.js")),
+		Style: template.CSS(asset("page/style.css")), Drawing: template.JS(asset("page/charts.js")),
 		Licence: asset("echarts/NOTICE") + "\n" + asset("echarts/LICENSE") + "\n" + asset("echarts/LICENSE-d3"),
 	}
 	for _, s := range r.scenes[:len(c.Scenes)] {
@@ -79,11 +82,12 @@ func (r *Report) html(t *table, c *charts) ([]byte, error) {
 
 	layout, err := template.New("page").Funcs(template.FuncMap{"capital": capital}).Parse(asset("page/report.html"))
 	var b bytes.Buffer
-	b.Grow(len(p.ECharts) + 1<<18)
 	if err == nil {
 		err = layout.Execute(&b, p)
 	}
-	return b.Bytes(), err
+	// The template would copy the library's megabyte several times over. No text of a user's can hold this tag.
+	before, after, _ := bytes.Cut(b.Bytes(), []byte(`<script id="echarts">`))
+	return append(append(append(append(make([]byte, 0, b.Len()+len(echarts)), before...), "<script>"...), echarts...), after...), err
 }
 
 func (r *Report) seeds() string {
