@@ -86,7 +86,8 @@ func TestTheManualNamesEveryKeyFlagAndMetric(t *testing.T) {
 
 func TestScenariosInTheManualLoad(t *testing.T) {
 	_, text := page(t, "scenarios.md")
-	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(text, -1)
+	_, more := page(t, "studies.md")
+	blocks := regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(text+more, -1)
 	for _, block := range blocks {
 		path := filepath.Join(t.TempDir(), "shown.toml")
 		if err := os.WriteFile(path, []byte(block[1]), 0o666); err != nil {
