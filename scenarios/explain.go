@@ -68,6 +68,9 @@ func findRun(plan *study.Plan, name string) (string, error) {
 			begun = append(begun, run.ID)
 		}
 	}
+	if whole := slices.DeleteFunc(slices.Clone(begun), func(id string) bool { return !strings.HasPrefix(id, name+"-") }); len(whole) > 0 {
+		begun = whole // fcfs-r1 does not mean fcfs-r10
+	}
 	if labelled != nil {
 		begun = slices.Compact(slices.Sorted(slices.Values(labelled)))
 	}

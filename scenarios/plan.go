@@ -199,7 +199,11 @@ func (p *planner) addPublished() error {
 		}
 		for i, c := range p.plan.Combinations {
 			if c.Label == name || c.Case != nil && *c.Case == name {
-				p.plan.Combinations[i].Published = maps.Clone(figures)
+				both := maps.Clone(figures)
+				if maps.Copy(both, c.Published); len(both) < len(figures)+len(c.Published) {
+					return document.Errorf(label, "gives a metric that another table also gives for %s; keep one", c.Label)
+				}
+				p.plan.Combinations[i].Published = both
 			}
 		}
 	}

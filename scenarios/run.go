@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/rs/zerolog"
-
 	"github.com/virga/virga/scenarios/internal/report"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -56,6 +54,7 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Summary, error
 		return nil, err
 	}
 	defer folder.Close()
+	options.Figures = options.Figures || folder.HasFigures()
 	done, err := study.Execute(ctx, s.plan, folder, s.studyOptions(options))
 	if err != nil {
 		return nil, err
@@ -93,16 +92,20 @@ func publish(folder *study.Folder, summary *Summary, figures bool) error {
 
 // Report rebuilds the summary and the report from the runs stored in some folders, which must be shards of one study.
 // It gathers them in options.Out, or else in the first. It needs neither the scenario's inputs nor its policies.
-func Report(folders []string, options RunOptions, log zerolog.Logger) (*Summary, error) {
-	shards, err := study.ReadShards(folders, log)
+func Report(folders []string, options RunOptions) (*Summary, error) {
+	shards, err := study.ReadShards(folders)
+	if err == nil && options.Out == "" {
+		options.Out, err = shards.Home(folders[0])
+	}
 	if err != nil {
 		return nil, err
 	}
-	into, err := study.OpenFolder(cmp.Or(options.Out, folders[0]))
+	into, err := study.OpenFolder(options.Out)
 	if err != nil {
 		return nil, err
 	}
 	defer into.Close()
+	options.Figures = options.Figures || into.HasFigures()
 	merged, err := shards.Merge(into)
 	if err != nil {
 		return nil, err

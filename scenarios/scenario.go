@@ -79,7 +79,8 @@ func prepare(tree document.Table, options Options, inputs *model.Inputs) (*Scena
 	if s.plan.Virga, err = study.ThisBinary(); err != nil {
 		return nil, err
 	}
-	s.plan.Scenario, err = document.Encode(tree)
+	text, err := document.Encode(tree)
+	s.plan.SetScenario(text)
 	return s, err
 }
 

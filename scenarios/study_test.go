@@ -63,6 +63,7 @@ func TestCasesAndSweepsAreCrossedWithThePolicies(t *testing.T) {
 	}
 	for set, want := range map[string]string{
 		`sweep."hosts.0.count"=[1,2]`:    "sweep: hosts.0.count is also set in cases.B",
+		"sweep.hosts=[[{}]]":             "sweep: hosts is also set in cases.B",
 		"sweep.workload.cuont=[1]":       `with case "A" and workload.count = 2 and workload.cuont = 1: workload: unknown key "cuont"`,
 		"sweep.workload.count=[1,1]":     "sweep.workload.count: lists 1 twice",
 		"sweep.workload.count=[]":        "is an empty list",
@@ -77,6 +78,9 @@ func TestCasesAndSweepsAreCrossedWithThePolicies(t *testing.T) {
 		if got, _ := digest(t, dir, "makespan_s", set); !strings.Contains(got, want) {
 			t.Errorf("%s gave %s, want %s", set, got, want)
 		}
+	}
+	if _, s := digest(t, dir, "makespan_s", "published.met.makespan_s=1", "published.B.utilization=1"); len(s.Results[3].Published) != 2 {
+		t.Errorf("a policy's and a case's published figures gave %v", s.Results[3].Published)
 	}
 	if got, _ := digest(t, dir, "makespan_s", "replications=1e5", "workload.runtime={exponential=1}"); !strings.Contains(got, "limit of 100000 runs") {
 		t.Errorf("got %.100s", got)
@@ -153,6 +157,15 @@ func TestChangingTheHostsDoesNotResizeBorgTasks(t *testing.T) {
 	_, s := digest(t, files(t, "s.toml", "hosts = [{}]\nworkload = { preset = 'borg-like', count = 100 }\nsweep.'hosts.0.cores' = [8, 16]"), "offered_load")
 	if small, large := s.Results[0].Metrics["offered_load"].Mean, s.Results[1].Metrics["offered_load"].Mean; small != 2*large {
 		t.Errorf("twice the cores took the load from %v to %v", small, large)
+	}
+}
+
+func TestAGroupThatARunLacksCountsNoTasksThere(t *testing.T) {
+	_, s := digest(t, files(t, "s.toml", "replications = 2\nhosts = [{}]\nworkload = { trace = 't.csv', window.tasks = 2 }\noutput.group_by = 'user'",
+		"t.csv", "arrival,runtime,user\n0,1,ana\n5,1,ana\n10,1,ana\n15,3,bo"), "makespan_s")
+	bo := s.Results[0].Groups["bo"]
+	if got := fmt.Sprint(bo["tasks_completed"].Values, bo["response_mean_s"].Values, bo["response_mean_s"].Replications); got != "[0 1] [3] [1]" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -151,3 +151,16 @@ func TestSlurmGivesTheSameResults(t *testing.T) {
 		t.Errorf("got %v: %s", err, output)
 	}
 }
+
+func TestEarlierResultsAndFiguresOutliveAChange(t *testing.T) {
+	d := newDesk(t, "replications = 11\nhosts = [{}]\nworkload = { count = 20, runtime.exponential = 1 }")
+	d.virga("run", "s.toml", "--out", "o", "--figures")
+	before := d.read("o", "summary.json")
+	d.virga("run", "s.toml", "--out", "o", "--seed", "2")
+	earlier := d.glob("o/earlier/*")[0]
+	d.virga("report", earlier, "--out", "old")
+	if d.read("old", "summary.json") != before || d.glob("o/figures/*.pdf") == nil {
+		t.Error("the earlier study's report differs, or the figures were not drawn again")
+	}
+	d.virga("explain", earlier, "--run", "fcfs-r1", "--task", "5")
+}

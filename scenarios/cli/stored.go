@@ -25,7 +25,7 @@ func (a *app) reportCommand() *cobra.Command {
 }
 
 func (a *app) report(folders []string, options scenarios.RunOptions) error {
-	summary, err := scenarios.Report(folders, options, a.log)
+	summary, err := scenarios.Report(folders, options)
 	if err != nil {
 		return blame(err)
 	}

@@ -282,7 +282,7 @@ func (r *Report) pareto(s *scene) []*chart {
 	}
 	low, high := min(sorted[0].X[0], sorted[len(sorted)-1].X[0]), max(sorted[0].X[0], sorted[len(sorted)-1].X[0])
 	c.X.Log = high > 10*low && !slices.ContainsFunc(sorted, func(p series) bool { return p.Reach[0][0] <= 0 })
-	if len(names) > 1 {
+	if front.X[0] != front.X[len(front.X)-1] {
 		c.Series = append(c.Series, front)
 	}
 	c.Caption = sentences(s.at(), "On the Pareto front of the means: "+list(names)+".", note)

@@ -35,7 +35,7 @@ func (all *charts) export(files study.Files) error {
 		}
 		fmt.Fprintf(&captions, "%s: %s\n", c.file, oneLine(sentences(c.Title+".", c.Caption)))
 	}
-	files["figures/captions.txt"] = []byte(captions.String())
+	files[study.CaptionsFile] = []byte(captions.String())
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -13,33 +14,51 @@ import (
 type verdict struct {
 	best     entry
 	estimate *study.Estimate
-	rivals   []string // that are not clearly worse than the best
 	others   int
+	rivals   []string // that are not clearly worse than the best
+	tied     bool     // one of them has the very same mean
+	anyClear bool     // some two contenders clearly differ
 }
 
-// judge finds the best mean. Since that is picked after the fact, its tests are corrected for all the pairs in the scene.
+// judge finds the best mean, and tests it against the others. Where the table has a test of two, that one counts.
+// The others are corrected for all the pairs in the study, since the best is picked after the fact.
 func (r *Report) judge(s *scene) (v verdict, ok bool) {
-	entries := slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool { return e.Metrics[r.headline.Name] == nil })
-	for i := range entries {
-		entries[i].name = quoted(entries[i].name)
-	}
+	own := func(e entry) *study.Estimate { return e.Metrics[r.headline.Name] }
+	entries := slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool { return own(e) == nil })
 	for _, e := range entries {
-		if own := e.Metrics[r.headline.Name]; v.estimate == nil || gain(r.headline, own.Mean-v.estimate.Mean) > 1e-12*math.Abs(own.Mean) {
-			v.best, v.estimate = e, own
+		if v.estimate == nil || gain(r.headline, own(e).Mean-v.estimate.Mean) > 1e-12*math.Abs(own(e).Mean) {
+			v.best, v.estimate = e, own(e)
 		}
+		v.anyClear = v.anyClear || differs(own(e).Versus)
 	}
-	v.others = len(entries) - 1
+	v.best.name, v.others = quoted(v.best.name), len(entries)-1
+	isBaselineOf := func(a, b entry) bool { return b.Baseline != nil && r.Results[*b.Baseline] == a.Result }
 	for _, e := range entries {
-		if e.Result == v.best.Result {
+		var d *study.Difference
+		switch {
+		case e.Result == v.best.Result:
 			continue
+		case isBaselineOf(v.best, e):
+			d = own(e).Versus
+		case isBaselineOf(e, v.best):
+			d = v.estimate.Versus
+		default:
+			if d = own(e).Minus(v.estimate); d != nil && d.Uncorrected != nil {
+				d.P = new(*d.Uncorrected * float64(len(r.scenes)*len(entries)*(len(entries)-1)/2))
+			}
 		}
-		d := e.Metrics[r.headline.Name].Minus(v.estimate)
-		pairs := float64(len(entries) * (len(entries) - 1) / 2)
-		if d == nil || d.Difference == 0 || d.Uncorrected != nil && pairs**d.Uncorrected >= study.Alpha {
-			v.rivals = append(v.rivals, e.name)
+		if v.tied = v.tied || d != nil && d.Difference == 0; differs(d) {
+			v.anyClear = true
+		} else {
+			v.rivals = append(v.rivals, quoted(e.name))
 		}
 	}
 	return v, v.estimate != nil
+}
+
+// differs reports whether a difference is clear or, where there was nothing to test, is there at all.
+func differs(d *study.Difference) bool {
+	return d != nil && d.Difference != 0 && (d.P == nil || d.Clear())
 }
 
 // Finding says in a sentence or two which is better, and by how much.
@@ -132,11 +151,11 @@ func direction(difference float64) string {
 
 func (r *Report) describeContest(v verdict) string {
 	m, d := r.headline, v.estimate.Versus
-	if len(v.rivals) == v.others && (d == nil || !d.Clear()) {
+	if !v.anyClear {
 		return fmt.Sprintf("There is no clear difference in %s between %s.", m.Title, list(append([]string{v.best.name}, v.rivals...)))
 	}
 	text := fmt.Sprintf("%s has %s: %s", v.best.name, r.superlative(), r.amount(v.estimate.Mean))
-	if d != nil && d.Difference != 0 && (d.P == nil || d.Clear()) {
+	if differs(d) {
 		baseline := r.nameOf(*v.best.Baseline)
 		text += fmt.Sprintf(", which is %s %s %s", unsigned(change(m, d)), direction(d.Difference), baseline)
 		if d.CI95 != nil {
@@ -146,7 +165,6 @@ func (r *Report) describeContest(v verdict) string {
 			}
 			text += fmt.Sprintf(" (95%% interval %s to %s)", unsigned(near), unsigned(far))
 		}
-		v.rivals = slices.DeleteFunc(v.rivals, func(name string) bool { return name == baseline })
 	} else if v.best.Baseline == nil {
 		text += ", so nothing beats the baseline"
 	}
@@ -159,59 +177,80 @@ func (r *Report) describeContest(v verdict) string {
 	return text + "."
 }
 
-func (r *Report) describeSweep(verdicts []verdict) string {
-	var winners []string
-	where := map[string][]string{}
-	var aheadOfAll, aheadOfSome int
-	for _, v := range verdicts {
-		if where[v.best.name] == nil {
-			winners = append(winners, v.best.name)
-		}
-		where[v.best.name] = append(where[v.best.name], show(v.best.Sweep[r.keys[0]]))
-		if len(v.rivals) == 0 {
-			aheadOfAll++
-		}
-		if d := v.estimate.Versus; len(v.rivals) < v.others || d != nil && d.Clear() {
-			aheadOfSome++
-		}
-	}
-	settings := fmt.Sprintf("%d settings of %s", len(verdicts), list(r.keys))
-	if aheadOfSome == 0 {
-		return fmt.Sprintf("There is no clear difference in %s at any of the %s.", r.headline.Title, settings)
-	}
-	text := fmt.Sprintf("%s has %s at all %s%s", winners[0], r.superlative(), settings, r.rangeOfLeads(verdicts))
-	if len(winners) > 1 {
-		for i, name := range winners {
-			if winners[i] = name + " at " + list(where[name]); len(r.keys) > 1 {
-				winners[i] = name + " at " + study.Count(len(where[name]), "setting")
-			}
-		}
-		text = fmt.Sprintf("Which has %s depends on %s: %s", r.superlative(), list(r.keys), strings.Join(winners[:min(len(winners), 8)], "; "))
-	}
-	switch first := verdicts[0]; {
-	case first.estimate.CI95 == nil && !first.best.Exact:
-		return text + oneReplication
-	case aheadOfAll == len(verdicts):
-		return text + ". The lead over every other is clear at each setting."
-	case aheadOfAll == 0:
-		return text + ". At each setting there is no clear difference between the best and at least one other."
-	}
-	return text + fmt.Sprintf(". The lead over every other is clear at %d of them.", aheadOfAll)
-}
-
 const oneReplication = ". That is one replication, so chance may play a part."
 
-// rangeOfLeads says how far a contender that is best everywhere is from its baseline.
-func (r *Report) rangeOfLeads(verdicts []verdict) string {
-	least, most := math.Inf(1), 0.0
+func (r *Report) describeSweep(verdicts []verdict) string {
+	settings, first := fmt.Sprintf("%d settings of %s", len(verdicts), list(r.keys)), verdicts[0]
+	if !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.anyClear }) {
+		return fmt.Sprintf("There is no clear difference in %s at any of the %s.", r.headline.Title, settings)
+	}
+	text, ending := r.describeLeaders(verdicts), "."
+	if !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.best.name != first.best.name || v.tied }) {
+		text = fmt.Sprintf("%s has %s at all %s. It is clearly %s", first.best.name, r.superlative(), settings, r.describeLead(verdicts))
+	}
+	if first.estimate.CI95 == nil && !first.best.Exact {
+		text, ending = strings.Replace(text, ". It is clearly ", ". It is ", 1), oneReplication
+	}
+	return text + ending
+}
+
+// describeLead says where a contender with the best mean throughout is clearly ahead: of its baseline, and of all.
+func (r *Report) describeLead(verdicts []verdict) (text string) {
+	var leads []float64
+	var baselines []string
+	ahead := 0
 	for _, v := range verdicts {
-		if d := v.estimate.Versus; d != nil && d.Relative != nil {
-			least, most = min(least, math.Abs(*d.Relative)), max(most, math.Abs(*d.Relative))
+		if d := v.estimate.Versus; differs(d) && d.Relative != nil {
+			leads, baselines = append(leads, 100*math.Abs(*d.Relative)), append(baselines, r.nameOf(*v.best.Baseline))
+		}
+		if len(v.rivals) == 0 {
+			ahead++
 		}
 	}
-	if most == 0 || verdicts[0].best.Baseline == nil {
-		return ""
+	at := func(n int) string {
+		return cmp.Or(map[int]string{0: "at none", len(verdicts): "at each"}[n], fmt.Sprint("at ", n, " of them"))
 	}
-	percent := func(share float64) string { return study.Fixed(100*share, max(0, study.Decimals(100*share)-2)) + "%" }
-	return fmt.Sprintf(", %s to %s %s %s", percent(least), percent(most), direction(gain(r.headline, 1)), r.nameOf(*verdicts[0].best.Baseline))
+	if leads != nil {
+		baseline := "its baseline"
+		if len(slices.Compact(baselines)) == 1 {
+			baseline = baselines[0]
+		}
+		percent := func(v float64) string { return study.Fixed(v, max(0, study.Decimals(v)-2)) + "%" }
+		ends := slices.Compact([]string{percent(slices.Min(leads)), percent(slices.Max(leads))})
+		text = fmt.Sprintf("%s %s %s, by %s", direction(gain(r.headline, 1)), baseline, at(len(leads)), strings.Join(ends, " to "))
+		if verdicts[0].others == 1 {
+			return text
+		}
+		text += ", and "
+	}
+	return text + "ahead of all the others " + at(ahead)
+}
+
+// describeLeaders credits a setting only to a contender that is clearly ahead of all the others there.
+func (r *Report) describeLeaders(verdicts []verdict) string {
+	const nobody = "no clear leader"
+	var leaders []string
+	where := map[string][]string{}
+	for _, v := range verdicts {
+		leader := nobody
+		if len(v.rivals) == 0 {
+			leader = v.best.name
+		}
+		if where[leader] == nil && leader != nobody {
+			leaders = append(leaders, leader)
+		}
+		where[leader] = append(where[leader], show(v.best.Sweep[r.keys[0]]))
+	}
+	if leaders == nil {
+		return fmt.Sprintf("No one contender clearly has %s at any setting of %s; the table shows which differ from the baseline", r.superlative(), list(r.keys))
+	}
+	if leaders = leaders[:min(len(leaders), 8)]; where[nobody] != nil {
+		leaders = append(leaders, nobody)
+	}
+	for i, name := range leaders {
+		if leaders[i] = name + " at " + list(where[name]); len(r.keys) > 1 {
+			leaders[i] = name + " at " + study.Count(len(where[name]), "setting")
+		}
+	}
+	return fmt.Sprintf("Which has %s depends on %s: %s", r.superlative(), list(r.keys), strings.Join(leaders, "; "))
 }

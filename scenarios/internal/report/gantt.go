@@ -24,15 +24,21 @@ func gantts(s *scene) (charts []*chart) {
 	entries := slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool { return len(e.Records) == 0 || e.Records[0].Gantt == nil })
 	entries = entries[:min(len(entries), mostGantts)]
 	var end float64
+	rows := 1 // up to the last that is used
 	cut := math.Inf(1)
 	for _, e := range entries {
 		g := e.Records[0].Gantt
+		for _, bar := range g.Bars {
+			rows = max(rows, bar.Row+1)
+		}
 		if end = max(end, g.To); g.Windowed {
 			cut = min(cut, g.To)
 		}
 	}
 	for i, e := range entries {
-		c := gantt(e, e.Records[0].Gantt, min(end, cut), cut < math.Inf(1))
+		g := *e.Records[0].Gantt
+		g.Sizes = g.Sizes[:min(len(g.Sizes), max(rows, 2))]
+		c := gantt(e, &g, min(end, cut), cut < math.Inf(1))
 		c.file, c.Caption = fmt.Sprintf("gantt-%d-%s", i+1, study.Slug(e.name)), sentences(s.at(), c.Caption)
 		charts = append(charts, c)
 	}

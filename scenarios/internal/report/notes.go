@@ -60,7 +60,10 @@ func (r *Report) notes() (lines []string) {
 	for _, text := range study.ByCount(counts) {
 		where := ""
 		if len(r.Results) > 1 || len(r.Results[0].Runs) > 1 {
-			where = " in all, under " + list(names[text])
+			where = " over all the runs"
+		}
+		if len(names[text]) < len(r.scenes[0].entries) {
+			where = " under " + list(names[text])
 		}
 		lines = append(lines, fmt.Sprintf("%s (%s%s)", text, study.Figure(float64(counts[text])), where))
 	}

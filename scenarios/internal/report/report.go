@@ -63,7 +63,7 @@ func New(s *study.Summary) *Report {
 		e, colour := entry{Result: result, name: result.Label}, labels[result.Label]
 		switch {
 		case r.severalCases && r.severalPolicies:
-			e.name, e.style = result.Label+", "+caseOf(result), cases[caseOf(result)]
+			e.name, e.style = result.Label+" ("+caseOf(result)+")", cases[caseOf(result)]
 		case r.severalCases:
 			e.name, colour = caseOf(result), cases[caseOf(result)]
 		}

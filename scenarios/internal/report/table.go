@@ -143,12 +143,14 @@ func cellsOf(m study.Metric, estimates []*study.Estimate) (cells []cell) {
 		var c cell
 		mean, half, decimals := e.Mean*scale(m.Unit), spread(e.CI95)*scale(m.Unit), 0
 		if half > 0 {
-			decimals = max(0, min(study.Decimals(half)-2, study.Decimals(mean)))
+			decimals = max(0, study.Decimals(mean)-1, min(study.Decimals(half)-2, study.Decimals(mean)))
 			c.Spread = study.Fixed(half, decimals)
 		} else if !whole {
 			decimals = min(study.Decimals(least), study.Decimals(most/1000))
 		}
-		c.Value = study.Fixed(mean, decimals)
+		if c.Value = study.Fixed(mean, decimals); e.Replications != nil {
+			c.Value += fmt.Sprintf(" (n = %d)", len(e.Values))
+		}
 		c.Change, c.Verdict = briefChange(m, e.Versus)
 		cells = append(cells, c)
 	}

@@ -133,8 +133,10 @@ func variant(base document.Table, c Case, axes []axis, point, points int) (*Vari
 			return document.Errorf(where, "%s is the same for the whole study, and cannot be set here", top)
 		}
 		canonical, err := document.Set(v.Tree, key, value)
-		if other, twice := setBy[canonical]; twice && err == nil {
-			err = fmt.Errorf("%s is also set in %s; keep it in one place", key, other)
+		for _, earlier := range document.Keys(setBy) {
+			if strings.HasPrefix(earlier+".", canonical+".") && err == nil {
+				err = fmt.Errorf("%s is also set in %s; keep it in one place", key, setBy[earlier])
+			}
 		}
 		if setBy[canonical] = where; err != nil {
 			return fmt.Errorf("%s: %w", where, err)

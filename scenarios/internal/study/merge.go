@@ -6,20 +6,17 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/rs/zerolog"
 )
 
 // Shards are results folders of one study.
 type Shards struct {
 	Plan    *Plan
 	folders []string
-	made    []Binary
 }
 
 // ReadShards reads the plans of results folders, which must be of the same study.
-func ReadShards(folders []string, log zerolog.Logger) (*Shards, error) {
-	s := &Shards{folders: folders}
+func ReadShards(folders []string) (*Shards, error) {
+	s := new(Shards)
 	for _, folder := range folders {
 		p, err := ReadPlan(folder)
 		if err != nil {
@@ -28,11 +25,19 @@ func ReadShards(folders []string, log zerolog.Logger) (*Shards, error) {
 		if s.Plan = cmp.Or(s.Plan, p); p.Identity() != s.Plan.Identity() {
 			return nil, &FolderError{fmt.Errorf("%s and %s hold different studies; shards must have the same scenario, seed and inputs", folders[0], folder)}
 		}
-		if s.made = append(s.made, p.Virga); p.Virga != s.Plan.Virga {
-			log.Warn().Msgf("%s and %s were made by different builds of Virga", folders[0], folder)
+		if s.folders = append(s.folders, runsOf(folder)); p.Virga != s.Plan.Virga {
+			return nil, &FolderError{fmt.Errorf("%s and %s were made by different builds of Virga; run every shard with the same binary", folders[0], folder)}
 		}
 	}
 	return s, nil
+}
+
+// Home is the folder to gather the shards in if no other is given: the first, unless that only holds an earlier plan.
+func (s *Shards) Home(first string) (string, error) {
+	if s.folders[0] != first {
+		return "", &FolderError{fmt.Errorf("%s is an earlier study; name a folder for its report with --out", first)}
+	}
+	return first, nil
 }
 
 // Merge copies into a folder the trainings and runs that it lacks. One that succeeded goes before one that failed.
@@ -46,7 +51,7 @@ func (s *Shards) Merge(into *Folder) (*Execution, error) {
 			own := load(into.Path, stage, run.ID, s.Plan.Virga)
 			best := own
 			for i := 0; i < len(s.folders) && (best == nil || best.Error != ""); i++ {
-				if found := load(s.folders[i], stage, run.ID, s.made[i]); found != nil && (best == nil || found.Error == "") {
+				if found := load(s.folders[i], stage, run.ID, s.Plan.Virga); found != nil && (best == nil || found.Error == "") {
 					best = found
 				}
 			}
@@ -92,7 +97,7 @@ func copyFile(from, to string) error {
 
 // Stored gives what a run in a results folder measured, or nil if that is not there.
 func (p *Plan) Stored(folder, run string) map[string]float64 {
-	if s := load(folder, runs, run, p.Virga); s != nil {
+	if s := load(runsOf(folder), runs, run, p.Virga); s != nil {
 		return s.Metrics
 	}
 	return nil

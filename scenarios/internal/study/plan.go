@@ -17,12 +17,13 @@ const FormatVersion = 1
 // A Plan is everything that a study is to run, and where it came from. It is stored as study.json,
 // and with the stored runs it is all that a report needs.
 type Plan struct {
-	Version     int      `json:"version"`
-	Name        string   `json:"name"`
-	Virga       Binary   `json:"virga"`
-	Inputs      []Input  `json:"inputs"`
-	Description []string `json:"description"`
-	Scenario    []byte   `json:"-"` // the resolved scenario, stored as scenario.toml
+	Version        int      `json:"version"`
+	Name           string   `json:"name"`
+	Virga          Binary   `json:"virga"`
+	Inputs         []Input  `json:"inputs"`
+	Description    []string `json:"description"`
+	Scenario       []byte   `json:"-"` // the resolved scenario, stored as scenario.toml
+	ScenarioSHA256 string   `json:"scenario_sha256"`
 
 	Presentation
 	Combinations []Combination `json:"combinations"`
@@ -82,6 +83,9 @@ func sum(data []byte) string {
 	digest := sha256.Sum256(data)
 	return hex.EncodeToString(digest[:])
 }
+
+// SetScenario gives the plan its resolved scenario.
+func (p *Plan) SetScenario(text []byte) { p.Scenario, p.ScenarioSHA256 = text, sum(text) }
 
 // Identity is the same for plans with the same results, wherever their inputs lie.
 func (p *Plan) Identity() string { return Digest(p.Name, p.Combinations) }

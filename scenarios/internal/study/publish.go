@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// The files at the top of a results folder.
+// The files of a results folder.
 const (
 	PlanFile     = "study.json"
 	ScenarioFile = "scenario.toml"
@@ -20,6 +20,7 @@ const (
 	MarkdownFile = "summary.md"
 	LaTeXFile    = "summary.tex"
 	ReportFile   = "report.html"
+	CaptionsFile = "figures/captions.txt"
 )
 
 func standardFiles() []string {
@@ -102,6 +103,9 @@ func moveInto(from, to string) error {
 	return os.Rename(from, to)
 }
 
+// HasFigures reports whether figures have been exported here, and so should follow the results.
+func (f *Folder) HasFigures() bool { return exists(filepath.Join(f.Path, CaptionsFile)) }
+
 // Put stores files that stand apart from the summary, such as job scripts.
 func (f *Folder) Put(files Files) error { return f.locked(func() error { return f.put(files) }) }
 
@@ -115,7 +119,7 @@ func (f *Folder) adopt(p *Plan) error {
 		return nil
 	}
 	if old, err := ReadPlan(f.Path); err == nil && exists(filepath.Join(f.Path, "runs")) {
-		kept, folder := Files{}, "earlier/"+Digest(old, old.Scenario)+"/"
+		kept, folder := Files{}, earlier+"/"+Digest(old, old.Scenario)+"/"
 		for _, name := range []string{PlanFile, ScenarioFile, SummaryFile} {
 			if data, err := os.ReadFile(filepath.Join(f.Path, name)); err == nil {
 				kept[folder+name] = data

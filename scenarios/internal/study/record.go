@@ -55,6 +55,8 @@ type Metric struct {
 	Unit   string `json:"unit,omitempty"`
 	Better Better `json:"better,omitempty"`
 	Shown  Shown  `json:"shown,omitempty"`
+	// Additive marks a count or a total, which is 0 and not unknown for a group that a run does not have.
+	Additive bool `json:"additive,omitempty"`
 	// GapOf, if set, makes this a derived metric: how far the first metric named lies above the second, its lower bound.
 	GapOf *[2]string `json:"gap_of,omitempty"`
 }

@@ -14,11 +14,12 @@ type Interval = [2]float64
 
 // An Estimate is a metric over a combination's runs.
 type Estimate struct {
-	Mean      float64     `json:"mean"`
-	CI95      *Interval   `json:"ci95"` // Student's t; nil for one value
-	Values    []float64   `json:"values"`
-	Versus    *Difference `json:"versus,omitempty"`
-	Published *float64    `json:"published,omitempty"`
+	Mean         float64     `json:"mean"`
+	CI95         *Interval   `json:"ci95"` // Student's t; nil for one value
+	Values       []float64   `json:"values"`
+	Replications []int       `json:"replications,omitempty"` // those that gave the values, if not all did
+	Versus       *Difference `json:"versus,omitempty"`
+	Published    *float64    `json:"published,omitempty"`
 
 	byReplication []float64 // NaN where a run lacks the metric
 	exact         bool
@@ -47,6 +48,11 @@ func (d *Difference) Clear() bool { return d.P != nil && *d.P < Alpha }
 
 func newEstimate(byReplication []float64, exact bool) *Estimate {
 	e := &Estimate{Values: slices.DeleteFunc(slices.Clone(byReplication), math.IsNaN), byReplication: byReplication, exact: exact}
+	for replication, v := range byReplication {
+		if len(e.Values) < len(byReplication) && !math.IsNaN(v) {
+			e.Replications = append(e.Replications, replication)
+		}
+	}
 	e.Mean, e.CI95, _ = tTest(e.Values)
 	return e
 }

@@ -18,7 +18,10 @@ const (
 	runs      = "runs"
 )
 
-const runFile = "run.json"
+const (
+	runFile = "run.json"
+	earlier = "earlier" // the folder of plans that others have replaced
+)
 
 // A stored run is what run.json holds.
 type stored struct {
@@ -33,6 +36,14 @@ type stored struct {
 
 	seconds float64
 	folder  string
+}
+
+// runsOf gives the folder that holds the runs of a plan in the given one. Those of an earlier plan have not moved with it.
+func runsOf(folder string) string {
+	if absolute, _ := filepath.Abs(folder); filepath.Base(filepath.Dir(absolute)) == earlier && !exists(filepath.Join(folder, bookkeeping)) {
+		return filepath.Join(folder, "..", "..")
+	}
+	return folder
 }
 
 type timing struct {
@@ -116,8 +127,8 @@ func flush(path string) (size int64, err error) {
 	return info.Size(), file.Sync()
 }
 
-// replace moves a run into place. Over an earlier one it goes file by file, so that whatever a user has put there stays,
-// with run.json removed first and put back last.
+// replace moves a run into place. Over an earlier one it goes file by file, with run.json removed first and put
+// back last. What a user has added there stays, and a file that has changed in size is set aside.
 func replace(staged, final string) error {
 	if !exists(final) {
 		return moveInto(staged, final)
@@ -129,9 +140,16 @@ func replace(staged, final string) error {
 	if err = cmp.Or(err, os.RemoveAll(filepath.Join(final, runFile))); err != nil {
 		return err
 	}
-	for name := range old.Files {
-		if filepath.IsLocal(name) {
-			os.Remove(filepath.Join(final, name))
+	for name, size := range old.Files {
+		path := filepath.Join(final, filepath.Base(name))
+		if info, missing := os.Stat(path); missing == nil && info.Size() != size {
+			aside := path
+			for exists(aside) {
+				aside = filepath.Join(final, "edited-"+filepath.Base(aside))
+			}
+			err = cmp.Or(err, os.Rename(path, aside))
+		} else {
+			os.Remove(path)
 		}
 	}
 	for _, entry := range entries {
@@ -164,7 +182,10 @@ func ReadPlan(folder string) (*Plan, error) {
 	if err = cmp.Or(err, p.check()); err != nil {
 		return nil, fmt.Errorf("%s is damaged (%w); remove it and run the scenario again, which reuses the stored runs", path, err)
 	}
-	p.Scenario, err = os.ReadFile(filepath.Join(folder, ScenarioFile))
+	path = filepath.Join(folder, ScenarioFile)
+	if p.Scenario, err = os.ReadFile(path); err == nil && sum(p.Scenario) != p.ScenarioSHA256 {
+		err = fmt.Errorf("%s has been edited, and no longer says what was run; undo that, or move it away and run the original again", path)
+	}
 	return p, err
 }
 

@@ -35,7 +35,8 @@ func (y *toy) plan() *Plan {
 			return work(env)
 		}
 	}
-	p := &Plan{Version: FormatVersion, Name: "toy", Virga: Binary{Build: y.build}, Scenario: fmt.Append(nil, y.runs)}
+	p := &Plan{Version: FormatVersion, Name: "toy", Virga: Binary{Build: y.build}}
+	p.SetScenario(fmt.Append(nil, y.runs))
 	p.Trainings = []*Run{{ID: "T", Do: do("T", func(Env) (Record, error) {
 		return Record{Curves: map[string]Curve{"learning": {X: []float64{1}, Y: []float64{2}}}}, nil
 	})}}
@@ -153,7 +154,15 @@ func TestNothingIsLost(t *testing.T) {
 		t.Errorf("the earlier summary, an earlier run or a user's note is gone")
 	}
 
+	put(t, "my edit", dir, "runs", "p0", "own")
+	if y.want(t, dir, Options{}, "p0"); content(dir, "runs", "p0", "edited-own") != "my edit" {
+		t.Error("an edit to a run's file is gone")
+	}
+
 	put(t, "edited", dir, ScenarioFile)
+	if _, err := ReadPlan(dir); err == nil {
+		t.Error("an edited scenario passes for the one that ran")
+	}
 	_, err := y.execute(dir, Options{})
 	if _, ok := errors.AsType[*FolderError](err); !ok || content(dir, ScenarioFile) != "edited" {
 		t.Errorf("an edited file was not left alone: %v", err)

@@ -95,6 +95,13 @@ func (x *Execution) result(c Combination) *Result {
 	}
 	r.Metrics = all.estimates(c.Exact)
 	for name, group := range groups {
+		for _, m := range x.plan.Metrics {
+			for replication, v := range group[m.Name] {
+				if whole := all[m.Name]; m.Additive && math.IsNaN(v) && whole != nil && !math.IsNaN(whole[replication]) {
+					group[m.Name][replication] = 0
+				}
+			}
+		}
 		r.Groups[name] = group.estimates(c.Exact)
 	}
 	for name, figure := range c.Published {
