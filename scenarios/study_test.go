@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rs/zerolog"
 )
 
 func files(t *testing.T, namesAndTexts ...string) string {
@@ -140,6 +142,19 @@ func TestASweepOverFiles(t *testing.T) {
 	}
 	if hash := s.Plan.Inputs[0].SHA256; hash != "a7dacd3760f1633503148be67505d5386ee478f86fa8eeaf3ab7b665b34a5d5c" {
 		t.Errorf("the input's SHA-256 is %s", hash)
+	}
+}
+
+func TestAStudyReadsItsTraceOnce(t *testing.T) {
+	var log strings.Builder
+	dir := files(t, "s.toml", "replications = 2\nhosts = [{}]\nworkload = { trace = 't.csv', window.tasks = 1 }\nsweep.'hosts.0.count' = [1, 2]", "t.csv", "arrival,runtime\n0,1\n1,1")
+	s, err := Load(filepath.Join(dir, "s.toml"), Options{Log: zerolog.New(&log)})
+	if os.Remove(filepath.Join(dir, "t.csv")); err != nil {
+		t.Fatal(err)
+	}
+	summary, err := s.Run(t.Context(), RunOptions{Out: t.TempDir()})
+	if err != nil || len(summary.Results[1].Metrics["makespan_s"].Values) != 2 || strings.Count(log.String(), "read 2 tasks") != 1 {
+		t.Errorf("%v\n%s", err, log.String())
 	}
 }
 

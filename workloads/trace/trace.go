@@ -40,6 +40,7 @@ type Trace struct {
 type Summary struct {
 	Format   Format             `json:"format"`
 	Files    []string           `json:"files"`
+	SHA256   []string           `json:"sha256"` // of each file
 	Rows     int                `json:"rows"`
 	Tasks    int                `json:"tasks"`
 	Skipped  map[string]int     `json:"skipped"`  // rows or runs that gave no task, by reason
@@ -118,7 +119,9 @@ func (t *Trace) read(files []file, r reader) error {
 			return err
 		}
 		t.Rows += r.read(s)
-		t.Files = append(t.Files, f.path)
+		if s.Err() == nil {
+			t.Files, t.SHA256 = append(t.Files, f.path), append(t.SHA256, s.SHA256())
+		}
 		if s.Close(); s.Err() != nil {
 			return s.Err()
 		}

@@ -44,12 +44,8 @@ func (in *Inputs) Trace(paths []string, options trace.Options) (*trace.Trace, er
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range t.Files {
-		if in.hashes[path] == "" {
-			if in.hashes[path], err = study.HashFile(path); err != nil {
-				return nil, err
-			}
-		}
+	for i, path := range t.Files {
+		in.hashes[path] = t.SHA256[i]
 	}
 	in.traces[key] = t
 	if len(t.Machines) > 0 {

@@ -113,7 +113,9 @@ func (m *Model) Varies() bool {
 func (m *Model) Reads() string {
 	reads := []any{m.machines}
 	for _, s := range m.sources {
-		reads = append(reads, s.name, s.hashes, s.full)
+		if reads = append(reads, s.name, s.full); s.trace != nil {
+			reads = append(reads, s.trace.SHA256)
+		}
 	}
 	return study.Digest(reads)
 }

@@ -20,7 +20,6 @@ type source struct {
 	spec.Source
 	name   string
 	trace  *trace.Trace
-	hashes []string // of the trace's files
 	preset *workloads.Preset
 	full   workloads.Resources // if its tasks' sizes are shares of a full machine
 
@@ -80,9 +79,6 @@ func (s *source) prepareTrace(replications int, inputs *Inputs) (err error) {
 		return document.At("trace", err)
 	}
 	t, w := s.trace, s.Window
-	for _, path := range t.Files {
-		s.hashes = append(s.hashes, inputs.hashes[path])
-	}
 	s.first, s.end = t.Before(w.From), t.Before(cmp.Or(w.To, engine.Horizon))
 	switch has := s.end - s.first; {
 	case has == 0:

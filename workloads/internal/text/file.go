@@ -5,8 +5,11 @@ package text
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
@@ -28,6 +31,8 @@ type File struct {
 	Path string
 	Line int // of what was read last, from 1
 
+	raw     io.Reader
+	hash    hash.Hash
 	reader  *bufio.Reader
 	lines   *bufio.Scanner
 	closers []io.Closer
@@ -42,8 +47,9 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, PathError(path, err)
 	}
-	f := &File{Path: path, closers: []io.Closer{raw}}
-	plain, err := f.decompress(bufio.NewReaderSize(raw, headSize))
+	f := &File{Path: path, closers: []io.Closer{raw}, hash: sha256.New()}
+	f.raw = io.TeeReader(raw, f.hash)
+	plain, err := f.decompress(bufio.NewReaderSize(f.raw, headSize))
 	if err == nil {
 		f.reader = bufio.NewReaderSize(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)), headSize)
 		err = f.readHead()
@@ -109,6 +115,14 @@ func (f *File) splitLine(data []byte, atEOF bool) (advance int, line []byte, err
 
 // Head gives the file's first lines, without reading past them.
 func (f *File) Head() []string { return f.head }
+
+// SHA256 gives the digest of the file as it is stored, once its rows have been read.
+func (f *File) SHA256() string {
+	if _, err := io.Copy(io.Discard, f.raw); err != nil && f.err == nil {
+		f.err = f.damaged(err)
+	}
+	return hex.EncodeToString(f.hash.Sum(nil))
+}
 
 // Close releases the file.
 func (f *File) Close() {
