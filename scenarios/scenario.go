@@ -19,7 +19,7 @@ import (
 type Options struct {
 	Set      []string          // KEY=VALUE, as for --set
 	Policies []policies.Policy // besides the built-in ones
-	Log      zerolog.Logger
+	Log      zerolog.Logger    // runs write to it from several goroutines
 }
 
 // A Scenario is a study that has been checked, with its inputs read.

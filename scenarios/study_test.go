@@ -148,7 +148,7 @@ func TestASweepOverFiles(t *testing.T) {
 func TestAStudyReadsItsTraceOnce(t *testing.T) {
 	var log strings.Builder
 	dir := files(t, "s.toml", "replications = 2\nhosts = [{}]\nworkload = { trace = 't.csv', window.tasks = 1 }\nsweep.'hosts.0.count' = [1, 2]", "t.csv", "arrival,runtime\n0,1\n1,1")
-	s, err := Load(filepath.Join(dir, "s.toml"), Options{Log: zerolog.New(&log)})
+	s, err := Load(filepath.Join(dir, "s.toml"), Options{Log: zerolog.New(zerolog.SyncWriter(&log))})
 	if os.Remove(filepath.Join(dir, "t.csv")); err != nil {
 		t.Fatal(err)
 	}
