@@ -60,6 +60,9 @@ func (a *app) printInspection(found inspection, relative bool) {
 		{"tasks", study.Figure(float64(found.Tasks))},
 		{"time span", fmt.Sprintf("%s s (%s days)", study.Figure(found.Span), study.Figure(found.Span/86400))},
 	}
+	if found.Edges != nil {
+		rows = append(rows, []string{"edges", study.Figure(float64(*found.Edges))})
+	}
 	switch {
 	case found.Load != nil:
 		rows = append(rows, []string{"offered load", study.Figure(100**found.Load) + "% of the platform that it names"})

@@ -16,7 +16,7 @@ func recogniseTaskList(f *text.File) (kind, bool) {
 	for _, least := range []int{2, 1} {
 		if layout, ok := f.FindRow(func(cells []string) bool {
 			known := 0
-			for _, name := range []string{"arrival", "length", "runtime", "cores"} {
+			for _, name := range []string{"arrival", "length", "runtime", "runtimes", "cores"} {
 				if findWithUnit(cells, name).Column != text.Absent {
 					known++
 				}
@@ -65,6 +65,7 @@ type taskListReader struct {
 
 	rows                                       *text.Table
 	arrival, length, runtime, estimate, memory unitColumn
+	parents, data, runtimes                    text.Column
 	id, cores, priority, user                  text.Column
 }
 
@@ -109,16 +110,19 @@ func (r *taskListReader) readHeader() {
 	r.arrival, r.length, r.runtime = withUnit("arrival"), withUnit("length"), withUnit("runtime")
 	r.estimate, r.memory = withUnit("estimate"), withUnit("memory")
 	r.id, r.cores, r.priority, r.user = t.Column("id", "task_id", "task"), t.Column("cores"), t.Column("priority"), t.Column("user")
-	if c := t.Column("parents", "runtimes"); c != text.Absent {
-		t.Fail("column %q is not supported: tasks are independent and have one length; remove it", t.Header[c])
+	r.parents, r.data, r.runtimes = t.Column("parents"), t.Column("data", "data_bytes"), t.Column("runtimes")
+	r.trace.linked = r.trace.linked || r.parents != text.Absent
+	if r.parents == text.Absent {
+		r.data = text.Absent
 	}
-	if r.arrival.Column == text.Absent || r.length.Column == text.Absent && r.runtime.Column == text.Absent {
+	if r.arrival.Column == text.Absent || max(r.length.Column, r.runtime.Column, r.runtimes) == text.Absent {
 		t.Fail("the header has %.200s; a task CSV needs arrival (s), and length (MI) or runtime (s)", strings.Join(t.Header, ", "))
 	}
-	used := []text.Column{r.arrival.Column, r.length.Column, r.runtime.Column, r.estimate.Column, r.memory.Column, r.id, r.cores, r.priority, r.user}
+	used := []text.Column{r.arrival.Column, r.length.Column, r.runtime.Column, r.estimate.Column, r.memory.Column, r.id, r.cores, r.priority, r.user,
+		r.parents, r.data, r.runtimes}
 	for i, heading := range t.Header {
 		if heading != "" && !slices.Contains(used, text.Column(i)) {
-			r.trace.warn("column %q is not used; the known ones are id, arrival, length, runtime, cores, memory, estimate, priority and user", heading)
+			r.trace.warn("column %q is not used; the known ones are id, arrival, length, runtime, cores, memory, estimate, priority, user, parents, data and runtimes", heading)
 		}
 	}
 }
@@ -151,7 +155,9 @@ func (r *taskListReader) readTask() {
 	} else if task.arrival == engine.Horizon {
 		rows.FailCell(r.arrival.Column, `is past the limit of 146 years; if it is not in seconds, say so in the heading, like "arrival (ms)"`)
 	}
-	r.readLength(&task)
+	if !r.readRuntimes(&task) {
+		r.readLength(&task)
+	}
 	if cores, ok := rows.Float(r.cores); ok {
 		if task.cores = cores; cores <= 0 || cores > workloads.MaxCores.Float() {
 			rows.FailCell(r.cores, fmt.Sprintf("must be above 0 and at most %v", workloads.MaxCores))
@@ -162,7 +168,9 @@ func (r *taskListReader) readTask() {
 	if task.priority = int16(priority); int64(task.priority) != priority {
 		rows.FailCell(r.priority, fmt.Sprintf("must be from %d to %d", math.MinInt16, math.MaxInt16))
 	}
-	t.records = append(t.records, task)
+	if t.records = append(t.records, task); r.parents != text.Absent {
+		r.readParents(t.TaskName(int32(len(t.records) - 1)))
+	}
 }
 
 func (r *taskListReader) readLength(task *record) {

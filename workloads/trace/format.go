@@ -1,9 +1,11 @@
 package trace
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,11 +27,16 @@ const (
 	BorgKaggle Format = "borg2019-kaggle"
 	Google2011 Format = "google2011"
 	CSV        Format = "csv"
+	DAX        Format = "dax"
+	WfFormat   Format = "wfformat"
+	DOT        Format = "dot"
+	ETC        Format = "etc"
 )
 
 // Formats lists the formats by name.
 func Formats() []string {
-	return []string{string(SWF), string(GWF), string(BorgJSON), string(BorgCSV), string(BorgKaggle), string(Google2011), string(CSV)}
+	return []string{string(SWF), string(GWF), string(BorgJSON), string(BorgCSV), string(BorgKaggle), string(Google2011), string(CSV),
+		string(DAX), string(WfFormat), string(DOT), string(ETC)}
 }
 
 func (f Format) isBorg() bool { return f == Google2011 || strings.HasPrefix(string(f), "borg") }
@@ -40,6 +47,8 @@ type table int
 const (
 	jobLog table = iota
 	taskList
+	workflowFile
+	timeMatrix
 	taskEvents
 	jobEvents
 	usageWindows
@@ -56,9 +65,13 @@ type kind struct {
 func identify(f *text.File, want Format) (kind, error) {
 	if want == SWF || want == GWF {
 		return kind{format: want}, nil
+	} else if want == DAX || want == WfFormat || want == DOT {
+		return kind{format: want, table: workflowFile}, nil
+	} else if want == ETC {
+		return kind{format: want, table: timeMatrix}, nil
 	}
 	for _, recognise := range []func(*text.File) (kind, bool){
-		recogniseBorgJSON, recogniseBorgCSV, recogniseJobLog, recogniseTaskList, recogniseGoogle2011, recogniseByName,
+		recogniseWorkflow, recogniseBorgJSON, recogniseBorgCSV, recogniseJobLog, recogniseTaskList, recogniseGoogle2011, recogniseETC, recogniseByName,
 	} {
 		if k, ok := recognise(f); ok && (want == "" || k.format == want) {
 			return k, nil
@@ -78,6 +91,20 @@ func identify(f *text.File, want Format) (kind, error) {
 	}
 	return kind{}, fmt.Errorf("%s: not a trace that Virga knows (%s); a task CSV needs a header with arrival, and length or runtime",
 		f.Path, strings.Join(Formats(), ", "))
+}
+
+func recogniseWorkflow(f *text.File) (k kind, ok bool) {
+	start := bytes.TrimSpace(f.Start())
+	has := func(s string) bool { return bytes.Contains(start, []byte(s)) }
+	switch k.table = workflowFile; {
+	case bytes.HasPrefix(start, []byte("<")) && has("<adag"):
+		k.format = DAX
+	case bytes.HasPrefix(start, []byte("{")) && (has(`"schemaVersion"`) || has(`"workflow"`)):
+		k.format = WfFormat
+	case has("digraph") && regexp.MustCompile(`(?m)^\s*(strict\s+)?digraph\b[^,;{]*\{`).Match(start):
+		k.format = DOT
+	}
+	return k, k.format != ""
 }
 
 func recogniseBorgJSON(f *text.File) (kind, bool) {

@@ -1,5 +1,5 @@
 // Package trace reads recorded workloads: SWF and GWF job logs, Google's Borg traces of 2011 and 2019,
-// and task CSV. It tells formats apart by content, and accounts for every row that does not become a task.
+// task CSV, workflows and ETC matrices. It tells formats apart by content, and accounts for every row that does not become a task.
 package trace
 
 import (
@@ -29,7 +29,13 @@ type Trace struct {
 	Machines   []Machine // those present when a Borg trace begins
 	Processors int       // of the machine that an SWF or GWF log comes from; 0 if its header does not say
 
+	Graph   *workloads.Graph // nil unless the format has dependencies
+	Columns int              // how many machines the tasks have run times for; 0 if they have lengths
+
 	records   []record
+	runtimes  []float64
+	links     []link
+	linked    bool
 	names     []string // task ids that are not numbers
 	users     interner
 	fractions bool // requests are shares of the largest machine
@@ -43,9 +49,10 @@ type Summary struct {
 	SHA256   []string           `json:"sha256"` // of each file
 	Rows     int                `json:"rows"`
 	Tasks    int                `json:"tasks"`
-	Skipped  map[string]int     `json:"skipped"`  // rows or runs that gave no task, by reason
-	Repaired map[string]int     `json:"repaired"` // tasks with a value filled in or corrected, by reason
-	Facts    map[string]float64 `json:"facts"`    // totals and counts, in the trace's own units
+	Edges    *int               `json:"edges,omitempty"` // of a workflow
+	Skipped  map[string]int     `json:"skipped"`         // rows or runs that gave no task, by reason
+	Repaired map[string]int     `json:"repaired"`        // tasks with a value filled in or corrected, by reason
+	Facts    map[string]float64 `json:"facts"`           // totals and counts, in the trace's own units
 	Warnings []string           `json:"warnings"`
 }
 
@@ -55,7 +62,7 @@ type record struct {
 	length, estimate float64 // seconds, unless inMI
 	cores, memory    float64
 	job              int64 // or, if named, an index into names
-	index, attempt   int32 // Borg's instance, or -1, and which of its runs this is
+	index, attempt   int32 // Borg's instance, or -1, and which of its runs this is; or, if perMachine, its row of runtimes
 	user             int32
 	priority         int16
 	flags            uint8
@@ -65,6 +72,7 @@ const (
 	inMI = 1 << iota
 	named
 	standing
+	perMachine
 )
 
 // Open reads files, folders and glob patterns, plain or compressed with gzip or zstd.
@@ -89,7 +97,11 @@ func Open(paths []string, options Options) (*Trace, error) {
 	if len(t.records) > math.MaxInt32 {
 		return nil, fmt.Errorf("%s: more than the limit of %d tasks; give fewer shards", paths[0], math.MaxInt32)
 	}
-	t.sort()
+	if t.sort(); t.linked {
+		if err := t.link(); err != nil {
+			return nil, err
+		}
+	}
 	return t, nil
 }
 
@@ -105,6 +117,10 @@ func (t *Trace) readerFor(k kind, options Options) reader {
 		return &jobLogReader{trace: t, useMemory: options.UseMemory}
 	case taskList:
 		return &taskListReader{trace: t}
+	case workflowFile:
+		return workflowReader{t}
+	case timeMatrix:
+		return etcReader{t}
 	case usageWindows:
 		return &usageReader{trace: t}
 	}
@@ -238,7 +254,7 @@ func (t *Trace) TaskName(id int32) string {
 	if t.Format.isBorg() && r.index >= 0 {
 		name = strconv.AppendInt(append(name, '/'), int64(r.index), 10)
 	}
-	if r.attempt > 1 {
+	if r.attempt > 1 && t.Format.isBorg() {
 		name = strconv.AppendInt(append(name, '#'), int64(r.attempt), 10)
 	}
 	return string(name)

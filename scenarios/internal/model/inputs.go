@@ -70,6 +70,8 @@ func (in *Inputs) Trace(paths []string, options trace.Options) (*trace.Trace, er
 func (in *Inputs) Tasks(paths []string, options trace.Options) (*trace.Trace, error) {
 	t, err := in.Trace(paths, options)
 	switch {
+	case err == nil && (t.Edges != nil && *t.Edges > 0 || t.Columns > 0):
+		return nil, fmt.Errorf(`%s: has dependencies, or a run time for each machine; "virga inspect" reads those, but they cannot be simulated yet`, t.Files[0])
 	case err != nil || t.Tasks > 0:
 		return t, err
 	case t.Rows == 0:

@@ -13,6 +13,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -177,6 +178,36 @@ func (f *File) Fail(format string, args ...any) {
 	if f.err == nil {
 		f.err = fmt.Errorf("%s:%d: %s", f.Path, f.Line, fmt.Sprintf(format, args...))
 	}
+}
+
+// FailFile is Fail for a fault that has no one line.
+func (f *File) FailFile(format string, args ...any) {
+	if f.err == nil {
+		f.err = fmt.Errorf("%s: %s", f.Path, fmt.Sprintf(format, args...))
+	}
+}
+
+// maxWhole is the size in bytes of the largest file that is read in one piece.
+const maxWhole = 1 << 30
+
+// Rest gives the whole text, for a format that does not go by lines.
+func (f *File) Rest() string {
+	var all strings.Builder
+	if n, err := io.Copy(&all, io.LimitReader(f.reader, maxWhole+1)); err != nil {
+		f.err = f.damaged(err)
+	} else if n > maxWhole {
+		f.FailFile("the file is larger than the limit of 1 GiB; save its tasks as a task CSV")
+	}
+	if f.err != nil {
+		return ""
+	}
+	return all.String()
+}
+
+// Start gives the beginning of the text, whatever its lines.
+func (f *File) Start() []byte {
+	start, _ := f.reader.Peek(headSize)
+	return start
 }
 
 // Err is the first fault in the file.
