@@ -75,7 +75,7 @@ func prepare(tree document.Table, options Options, inputs *model.Inputs) (*Scena
 			tree[key] = value
 		}
 	}
-	s.plan.Name, s.plan.Inputs = p.study.Name, inputs.Files()
+	s.plan.Name, s.plan.Inputs, s.plan.Warnings = p.study.Name, inputs.Files(), inputs.Warnings()
 	if s.plan.Virga, err = study.ThisBinary(); err != nil {
 		return nil, err
 	}

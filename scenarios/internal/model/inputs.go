@@ -91,6 +91,9 @@ func (in *Inputs) Files() []study.Input {
 	return files
 }
 
+// Warnings lists all that have been given.
+func (in *Inputs) Warnings() []string { return document.Keys(in.warned) }
+
 // Warn gives a warning, once.
 func (in *Inputs) Warn(format string, args ...any) {
 	if warning := fmt.Sprintf(format, args...); !in.warned[warning] {

@@ -22,7 +22,8 @@ type Plan struct {
 	Virga          Binary   `json:"virga"`
 	Inputs         []Input  `json:"inputs"`
 	Description    []string `json:"description"`
-	Scenario       []byte   `json:"-"` // the resolved scenario, stored as scenario.toml
+	Warnings       []string `json:"warnings,omitempty"` // about the scenario and its inputs
+	Scenario       []byte   `json:"-"`                  // the resolved scenario, stored as scenario.toml
 	ScenarioSHA256 string   `json:"scenario_sha256"`
 
 	Presentation
