@@ -189,14 +189,11 @@ func (c *Cluster) arrive() {
 			q.task, q.id = t, id
 		}
 		if reason := c.sizes.shortage(&t.Task); reason != "" {
-			c.endUnstarted(t, Rejected, reason)
-			c.tasks.recycle(id)
+			c.turnAway(id, t, reason)
 		} else if t.Standing {
 			c.stand(id, t)
 		} else {
-			t.stage = waiting
-			c.waiting++
-			c.tally.admit(t)
+			c.admit(t)
 			c.view.arrived = append(c.view.arrived, id)
 		}
 		if !c.readAhead(now) {
@@ -212,17 +209,26 @@ func (c *Cluster) arrive() {
 	c.notify()
 }
 
+func (c *Cluster) admit(t *task) {
+	t.stage = waiting
+	c.waiting++
+	c.tally.admit(t)
+}
+
+// turnAway rejects a task that the scheduler has not seen, so its id is free at once.
+func (c *Cluster) turnAway(id TaskID, t *task, reason string) {
+	c.endUnstarted(t, Rejected, reason)
+	c.tasks.recycle(id)
+}
+
 // stand starts a task that is taken to be running already. The scheduler only ever sees the room that it takes.
 func (c *Cluster) stand(id TaskID, t *task) {
 	shares, ok := c.view.Place(id)
 	if !ok {
-		c.endUnstarted(t, Rejected, "standing load for which no machine had room")
-		c.tasks.recycle(id)
+		c.turnAway(id, t, "standing load for which no machine had room")
 		return
 	}
-	t.stage = waiting
-	c.waiting++
-	c.tally.admit(t)
+	c.admit(t)
 	c.view.Start(id, shares...)
 	c.noteChanged(shares)
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -84,7 +83,7 @@ func (a *app) printInspection(found inspection, relative bool) {
 
 	rows = [][]string{{}}
 	for _, name := range document.Keys(found.Facts) {
-		rows = append(rows, []string{name, strings.TrimSuffix(strings.TrimRight(study.Fixed(found.Facts[name], 6), "0"), ".")})
+		rows = append(rows, []string{name, study.Precise(found.Facts[name])})
 	}
 	report.Columns(a.stdout, rows, 1)
 }

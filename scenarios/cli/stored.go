@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -58,7 +57,7 @@ func (a *app) explainCommand() *cobra.Command {
 
 func (a *app) printExplanation(x *scenarios.Explanation) {
 	seconds := func(s float64) string {
-		return strings.TrimSuffix(strings.TrimRight(study.Fixed(s, 6), "0"), ".") + " s"
+		return study.Precise(s) + " s"
 	}
 	say := func(format string, args ...any) {
 		fmt.Fprintln(a.stdout, report.Printable(fmt.Sprintf(format, args...)))

@@ -111,9 +111,9 @@ func (r *eventReader) read(s shard) (count int) {
 		if e.cpus, e.memory, requested = request.read(rows); !requested {
 			e.cpus = -1
 		}
-		level, _ := rows.Int(priority)
+		e.priority = borgPriority(rows, priority)
 		inside, _ := rows.Int(alloc)
-		e.priority, e.inAlloc = int16(max(0, min(level, math.MaxInt16))), inside != 0
+		e.inAlloc = inside != 0
 		r.add(e)
 	}
 	return count

@@ -54,6 +54,11 @@ func borgTime(rows borgRows, c text.Column) (engine.Time, bool) {
 	return engine.Time(us) * engine.Microsecond, ok
 }
 
+func borgPriority(rows borgRows, c text.Column) int16 {
+	level, _ := rows.Int(c)
+	return int16(max(0, min(level, math.MaxInt16)))
+}
+
 // resourceColumns finds a pair of CPU and memory figures under any of the names that exports give them.
 type resourceColumns struct {
 	cpus, memory text.Column

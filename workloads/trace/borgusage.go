@@ -1,7 +1,5 @@
 package trace
 
-import "math"
-
 // A usageReader makes a task of each usage window. It serves the Kaggle table, which has nothing better,
 // and Google's own usage tables when they are given alone.
 type usageReader struct {
@@ -37,8 +35,7 @@ func (r *usageReader) read(s shard) (count int) {
 		task := record{arrival: from, length: (to - from).Seconds(), user: t.users.number(rows.Text(user))}
 		task.job, _ = rows.Int(collection)
 		position, _ := rows.Int(index)
-		level, _ := rows.Int(priority)
-		task.estimate, task.index, task.priority = task.length, int32(position), int16(max(0, min(level, math.MaxInt16)))
+		task.estimate, task.index, task.priority = task.length, int32(position), borgPriority(rows, priority)
 		if task.cores, task.memory, _ = request.read(rows); task.cores == 0 {
 			t.Repaired[noRequest]++
 		}

@@ -16,10 +16,8 @@ func (r *taskListReader) numbers(c text.Column, what string, most float64) (valu
 		if err != nil || !(v <= most) {
 			r.rows.FailCell(c, fmt.Sprintf("must list numbers up to %g, with spaces between", most))
 			return nil
-		} else if v < 0 {
-			r.trace.Repaired["negative "+what+"; counts as 0"]++
 		}
-		values = append(values, max(v, 0))
+		values = append(values, r.trace.notNegative(what, v))
 	}
 	return values
 }

@@ -40,7 +40,7 @@ func (t *Trace) choose(paths []string, options Options) (tasks, machines []file,
 	best := slices.MinFunc(files, func(a, b file) int { return cmp.Compare(a.table, b.table) })
 	for _, f := range files {
 		switch {
-		case f.format != best.format && !(strings.HasPrefix(string(f.format), "borg") && strings.HasPrefix(string(best.format), "borg")):
+		case f.format != best.format && !(f.format.isBorg2019() && best.format.isBorg2019()):
 			return nil, nil, fmt.Errorf("%s is %s but %s is %s; name the files of one trace, or give each its own [workload.sources.NAME]",
 				best.path, best.format, f.path, f.format)
 		case f.table == machineEvents:
@@ -87,11 +87,6 @@ func survey(paths []string, want Format) (files []file, unused []string, err err
 		k, err := identify(f, want)
 		f.Close()
 		switch {
-		case strings.TrimSpace(strings.Join(f.Head(), "")) == "":
-			unused, refusals[path] = append(unused, path), fmt.Errorf("%s: the file is empty; download or export it again, or remove it", path)
-			if slices.Contains(paths, path) {
-				return nil, nil, refusals[path]
-			}
 		case err == nil:
 			files, shards[shardPattern(path)] = append(files, file{path, k}), true
 		case slices.Contains(paths, path):

@@ -39,7 +39,8 @@ func Formats() []string {
 		string(DAX), string(WfFormat), string(DOT), string(ETC)}
 }
 
-func (f Format) isBorg() bool { return f == Google2011 || strings.HasPrefix(string(f), "borg") }
+func (f Format) isBorg() bool     { return f == Google2011 || f.isBorg2019() }
+func (f Format) isBorg2019() bool { return f == BorgJSON || f == BorgCSV || f == BorgKaggle }
 
 // A table is what a file holds. Where a trace has several, its tasks come from the earliest in this list.
 type table int
@@ -63,11 +64,16 @@ type kind struct {
 
 // identify tells a file's kind from its first lines. Only the wanted format is tried, if there is one.
 func identify(f *text.File, want Format) (kind, error) {
-	if want == SWF || want == GWF {
-		return kind{format: want}, nil
-	} else if want == DAX || want == WfFormat || want == DOT {
+	start := strings.TrimSpace(strings.Join(f.Head(), ""))
+	if start == "" {
+		return kind{}, fmt.Errorf("%s: the file is empty; download or export it again, or remove it", f.Path)
+	}
+	switch want {
+	case SWF, GWF:
+		return kind{format: want, table: jobLog}, nil
+	case DAX, WfFormat, DOT:
 		return kind{format: want, table: workflowFile}, nil
-	} else if want == ETC {
+	case ETC:
 		return kind{format: want, table: timeMatrix}, nil
 	}
 	for _, recognise := range []func(*text.File) (kind, bool){
@@ -83,7 +89,7 @@ func identify(f *text.File, want Format) (kind, error) {
 	if strings.EqualFold(filepath.Ext(f.Path), ".toml") {
 		return kind{}, fmt.Errorf(`%s: this is a scenario, not a trace; use "virga run"`, f.Path)
 	}
-	if strings.HasPrefix(strings.TrimSpace(strings.Join(f.Head(), "")), "[") {
+	if strings.HasPrefix(start, "[") {
 		return kind{}, fmt.Errorf("%s: this looks like a JSON array, but Borg's JSON has one object on each line; convert it with jq -c '.[]'", f.Path)
 	}
 	if _, ok := f.FindRow(func(cells []string) bool { return text.Find(cells, "workflowid") != text.Absent }); ok {

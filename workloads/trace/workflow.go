@@ -48,14 +48,20 @@ func (r workflowReader) read(s shard) (rows int) {
 
 func (workflowReader) finish() {}
 
-// amount counts a negative value as 0, as generated workflows have some.
-func (t *Trace) amount(s shard, what string, v, most float64) float64 {
+// notNegative counts a negative value as 0, as generated workflows have some.
+func (t *Trace) notNegative(what string, v float64) float64 {
 	if v < 0 {
 		t.Repaired["negative "+what+"; counts as 0"]++
-	} else if !(v <= most) {
-		s.FailFile("a %s of %v is not a number up to %g; mend it", what, v, most)
 	}
 	return max(v, 0)
+}
+
+// amount is notNegative for a value with an upper limit.
+func (t *Trace) amount(s shard, what string, v, most float64) float64 {
+	if !(v <= most) {
+		s.FailFile("a %s of %v is not a number up to %g; mend it", what, v, most)
+	}
+	return t.notNegative(what, v)
 }
 
 // addJobs gives each dependency the files that the parent writes and the child reads, at the sizes that the parent states.

@@ -41,16 +41,24 @@ type Execution struct {
 	digests map[string]string // of the trainings
 }
 
+func newExecution(plan *Plan, folder string, options Options) *Execution {
+	return &Execution{plan: plan, options: options, folder: folder, done: map[string]*stored{}, digests: map[string]string{}}
+}
+
 // Survey finds what a folder already holds of a plan, and changes nothing.
 func Survey(plan *Plan, folder string, options Options) *Execution {
-	x := &Execution{plan: plan, options: options, folder: folder, done: map[string]*stored{}, digests: map[string]string{}}
+	x := newExecution(plan, folder, options)
 	if !options.Force || options.Shard.Count > 0 { // shards must not each train their own
 		x.reuse(trainings, plan.Trainings)
 	}
-	if !options.Force {
-		x.reuse(runs, plan.Runs)
-	}
+	x.reuseRuns()
 	return x
+}
+
+func (x *Execution) reuseRuns() {
+	if !x.options.Force {
+		x.reuse(runs, x.plan.Runs)
+	}
 }
 
 func (x *Execution) reuse(stage string, list []*Run) {
@@ -99,39 +107,39 @@ func (x *Execution) ToDo(list []*Run) (positions []int) {
 // Execute trains and runs whatever the folder lacks of a plan, and stores each as it ends.
 // One that fails does not stop the others, and is listed in the summary.
 func Execute(ctx context.Context, plan *Plan, folder *Folder, options Options) (*Execution, error) {
-	if err := folder.Adopt(plan); err != nil {
+	x, err := train(ctx, plan, folder, options)
+	if err != nil {
 		return nil, err
 	}
-	x := Survey(plan, folder.Path, options)
-	if err := x.carryOut(ctx, folder, trainings, plan.Trainings, Shard{}); err != nil {
-		return nil, err
-	}
-	if !options.Force && len(plan.Trainings) > 0 {
-		x.reuse(runs, plan.Runs) // training again may have given the same models
+	if len(plan.Trainings) > 0 {
+		x.reuseRuns() // training again may have given the same models
 	}
 	if err := x.carryOut(ctx, folder, runs, plan.Runs, options.Shard); err != nil {
 		return nil, err
 	}
-	if !options.Force {
-		x.reuse(runs, plan.Runs) // other shards may have finished meanwhile
-	}
+	x.reuseRuns() // other shards may have finished meanwhile
 	return x, nil
+}
+
+func train(ctx context.Context, plan *Plan, folder *Folder, options Options) (*Execution, error) {
+	if err := folder.Adopt(plan); err != nil {
+		return nil, err
+	}
+	x := Survey(plan, folder.Path, options)
+	return x, x.carryOut(ctx, folder, trainings, plan.Trainings, Shard{})
 }
 
 // Train does only the first stage of Execute. A training that fails is an error.
 func Train(ctx context.Context, plan *Plan, folder *Folder, options Options) error {
-	if err := folder.Adopt(plan); err != nil {
-		return err
-	}
-	x := Survey(plan, folder.Path, options)
-	if err := x.carryOut(ctx, folder, trainings, plan.Trainings, Shard{}); err != nil {
+	x, err := train(ctx, plan, folder, options)
+	if err != nil {
 		return err
 	}
 	var ids []string
 	for _, training := range plan.Trainings {
 		ids = append(ids, training.ID)
 	}
-	_, err := x.modelFolders(ids)
+	_, err = x.modelFolders(ids)
 	return err
 }
 

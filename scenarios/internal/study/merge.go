@@ -45,7 +45,7 @@ func (s *Shards) Merge(into *Folder) (*Execution, error) {
 	if err := into.Adopt(s.Plan); err != nil {
 		return nil, err
 	}
-	x := Survey(s.Plan, into.Path, Options{Force: true})
+	x := newExecution(s.Plan, into.Path, Options{})
 	for stage, list := range map[string][]*Run{trainings: s.Plan.Trainings, runs: s.Plan.Runs} {
 		for _, run := range list {
 			own := load(into.Path, stage, run.ID, s.Plan.Virga)

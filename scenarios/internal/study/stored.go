@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // The folders of the two stages that store something.
@@ -191,7 +192,7 @@ func ReadPlan(folder string) (*Plan, error) {
 
 func (p *Plan) check() error {
 	known := map[string]bool{}
-	for _, run := range append(p.Trainings[:len(p.Trainings):len(p.Trainings)], p.Runs...) {
+	for _, run := range slices.Concat(p.Trainings, p.Runs) {
 		if run == nil || !filepath.IsLocal(run.ID) || filepath.Base(run.ID) != run.ID {
 			return errors.New("a run has no usable id")
 		}

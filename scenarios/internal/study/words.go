@@ -45,6 +45,9 @@ func Figure(v float64) string {
 	return Fixed(v, Decimals(v))
 }
 
+// Precise writes a number for people to six decimals, less the zeros at its end.
+func Precise(v float64) string { return strings.TrimSuffix(strings.TrimRight(Fixed(v, 6), "0"), ".") }
+
 // Count writes a number of things, such as "1 host" or "1,000 hosts".
 func Count(n int, thing string) string {
 	if n != 1 {
