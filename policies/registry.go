@@ -3,9 +3,13 @@
 package policies
 
 import (
+	"context"
+
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/dag"
 	"github.com/virga/virga/policies/dispatch"
 	"github.com/virga/virga/policies/placement"
+	"github.com/virga/virga/policies/training"
 )
 
 // A Slot is a kind of decision, and a key of a scenario's [policies].
@@ -26,18 +30,45 @@ type Policy struct {
 	// Defaults is a struct of the policy's options. A field's `key` tag is its name in a scenario,
 	// and its `doc` tag describes it.
 	Defaults any
-	// New makes the policy for one run, from options of the same type as Defaults.
-	New func(options any) any
+	// New makes the policy for one run, from options of the same type as Defaults and, for a learner, a model.
+	New func(options any, model []byte) (any, error)
+	// Train is nil unless the policy learns.
+	Train func(ctx context.Context, options any, s *training.Session) (training.Result, error)
+}
+
+// Random is what options must be able to say if their policy draws random numbers. Replications then differ even
+// where the scenario has nothing random.
+type Random interface{ Random() bool }
+
+// A Reporter is a policy with figures of its own, which join those of the run when that has ended.
+type Reporter interface {
+	Report() (metrics map[string]float64, curves map[string][][2]float64)
 }
 
 // Scheduler describes a policy that decides when and where tasks run.
 func Scheduler[O any](name, summary string, defaults O, build func(O) cluster.Scheduler) Policy {
-	return Policy{SchedulerSlot, name, summary, defaults, func(options any) any { return build(options.(O)) }}
+	return fixed(SchedulerSlot, name, summary, defaults, build)
 }
 
 // Placer describes a policy that picks hosts.
 func Placer[O any](name, summary string, defaults O, build func(O) cluster.Placer) Policy {
-	return Policy{PlacementSlot, name, summary, defaults, func(options any) any { return build(options.(O)) }}
+	return fixed(PlacementSlot, name, summary, defaults, build)
+}
+
+func fixed[O, P any](slot Slot, name, summary string, defaults O, build func(O) P) Policy {
+	return Policy{slot, name, summary, defaults, func(options any, _ []byte) (any, error) { return build(options.(O)), nil }, nil}
+}
+
+// Learner describes a scheduler that is trained before it runs.
+func Learner[O training.Courses](name, summary string, defaults O,
+	train func(context.Context, O, *training.Session) (training.Result, error), build func(O, []byte) (cluster.Scheduler, error)) Policy {
+	return Policy{
+		SchedulerSlot, name, summary, defaults,
+		func(options any, model []byte) (any, error) { return build(options.(O), model) },
+		func(ctx context.Context, options any, s *training.Session) (training.Result, error) {
+			return train(ctx, options.(O), s)
+		},
+	}
 }
 
 type noOptions struct{}
@@ -46,6 +77,7 @@ func plain[P any](build func() P) func(noOptions) P { return func(noOptions) P {
 
 // Builtin lists the policies that come with Virga. The first of each slot is its default.
 func Builtin() []Policy {
+	planning := dag.Options{Insertion: true}
 	return []Policy{
 		Scheduler("fcfs", "Starts tasks in order of arrival; the first that does not fit holds up the rest. Uses no lengths.", noOptions{}, plain(dispatch.FCFS)),
 		Scheduler("sjf", "Starts the shortest task first; if it does not fit, it holds up the rest. Uses estimates.", dispatch.QueueOptions{}, dispatch.SJF),
@@ -56,6 +88,15 @@ func Builtin() []Policy {
 		Scheduler("mct", "Queues each task where it would finish first. Uses true lengths.", noOptions{}, plain(dispatch.MCT)),
 		Scheduler("min-min", "Of a batch, queues first the task whose best finish is earliest. Uses true lengths.", dispatch.BatchOptions{}, dispatch.MinMin),
 		Scheduler("max-min", "Of a batch, queues first the task whose best finish is latest. Uses true lengths.", dispatch.BatchOptions{}, dispatch.MaxMin),
+
+		Scheduler("heft", "Plans a workflow by upward rank, each task where it finishes first. Uses true lengths, as all planners do.", planning, dag.HEFT),
+		Scheduler("cpop", "Plans the critical path on the machine that runs it fastest, and other tasks where they finish first.", planning, dag.CPOP),
+		Scheduler("peft", "Plans by optimistic cost: what a choice of machine leaves for the task's descendants.", planning, dag.PEFT),
+		Scheduler("heft-oct", "Plans in heft's order, with peft's choice of machine.", planning, dag.HEFTWithOCT),
+		Scheduler("random-restarts", "Plans by heft and heft-oct again and again, with noise, and keeps the best.", dag.RestartOptions{Options: planning, Schedules: 64}, dag.Restarts),
+		Scheduler("annealing", "Improves the best random restart by simulated annealing.", dag.AnnealingOptions{Options: planning, Restarts: 4000, Moves: 100_000, Reorder: true}, dag.Annealing),
+		Learner("reinforce", "Plans in heft's order, on the machines that a network picks; learns by policy gradient.", dag.Recommended(), dag.Train, dag.Reinforce),
+		Learner("reinforce-literal", "The same with the paper's own state and update, which do not work.", dag.Literal(), dag.Train, dag.Reinforce),
 
 		Placer("first-fit", "Takes the lowest-numbered host that fits.", noOptions{}, plain(placement.FirstFit)),
 		Placer("best-fit", "Takes the host that is left with the least free CPU, which packs hosts.", noOptions{}, plain(placement.BestFit)),

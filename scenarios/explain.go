@@ -40,7 +40,7 @@ func Explain(ctx context.Context, folder string, q Question, options Options) (*
 	if !ok {
 		return nil, fmt.Errorf("the scenario or its inputs have changed since run %s; restore them (%s lists their SHA-256), or run the study again", id, study.PlanFile)
 	}
-	x, err := again.model.Explain(ctx, again.run, q.Source, q.Task)
+	x, err := again.model.Explain(ctx, again.run, stored.ModelFolders(folder), q.Source, q.Task)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/virga/virga/policies"
@@ -65,11 +66,15 @@ func (l lineUp) labels(slots []spec.Slot) map[string]string {
 	return labels
 }
 
+func (l lineUp) random() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(l)), spec.Choice.Random)
+}
+
 // identity is the same for line-ups that decide alike, however their options were written.
 func (l lineUp) identity() map[policies.Slot]string {
 	identity := map[policies.Slot]string{}
 	for slot, choice := range l {
-		identity[slot] = fmt.Sprint(choice.Name, " ", string(study.JSON(choice.Options)))
+		identity[slot] = fmt.Sprint(choice.Name, " ", string(study.JSON(choice.Options)), choice.ModelSHA256, choice.Training)
 	}
 	return identity
 }

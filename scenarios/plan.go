@@ -23,6 +23,10 @@ type planner struct {
 	inputs   *model.Inputs
 	varies   bool // some configuration has something random
 	listed   int  // runs, counted for each combination that they serve
+
+	base, first document.Table // the configuration before the cases and the sweep, and the first after
+	shared      *ground
+	trained     []string // a line on each training
 }
 
 // A simulation is what a run's id stands for.
@@ -36,6 +40,7 @@ func (p *planner) addAll(tree document.Table) error {
 	if err != nil {
 		return err
 	}
+	p.base, p.first = document.Without(tree, spec.StudyKeys()...), points[0][0].Tree
 	for _, cases := range points {
 		firstCase := len(p.plan.Combinations)
 		for _, v := range cases {
@@ -48,7 +53,7 @@ func (p *planner) addAll(tree document.Table) error {
 		p.inputs.Warn("nothing in this scenario is random, so its replications cannot differ: each combination runs once, and has no interval; "+
 			"on a trace, window = { tasks = N } gives each of the %d replications its own tasks", p.study.Replications)
 	} else if p.study.Replications > 1 && slices.ContainsFunc(p.plan.Combinations, func(c study.Combination) bool { return c.Exact }) {
-		p.inputs.Warn("some configurations have nothing random, so their replications cannot differ: they run once, and have no interval")
+		p.inputs.Warn("some combinations have nothing random, so their replications cannot differ: they run once, and have no interval")
 	}
 	p.describe(len(points))
 	return p.setHeadline()
@@ -69,11 +74,7 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 	}
 	first := len(p.plan.Combinations)
 	if first == 0 {
-		p.plan.Presentation, p.plan.Description = m.Presentation(), m.Describe(uint64(parsed.Seed))
-	}
-	replications := 1
-	if m.Varies() {
-		replications, p.varies = p.study.Replications, true
+		p.plan.Presentation, p.plan.Description = m.Presentation(), m.Describe()
 	}
 	configuration := study.Digest(document.WithoutPaths(document.Without(v.Tree, "policies", "seed")), m.Reads())
 	lineUps, err := cross(slots)
@@ -81,7 +82,15 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 		return err
 	}
 	for i, l := range lineUps {
-		c := study.Combination{Label: l.label(slots), Policies: l.labels(slots), Case: v.Case, Sweep: v.Point, Exact: !m.Varies()}
+		c := study.Combination{Label: l.label(slots), Policies: l.labels(slots), Case: v.Case, Sweep: v.Point, Exact: !m.Varies() && !l.random()}
+		replications := 1
+		if !c.Exact {
+			replications, p.varies = p.study.Replications, true
+		}
+		trainings, err := p.equip(l, v, m, slots)
+		if err != nil {
+			return err
+		}
 		if i > 0 {
 			c.Baseline = &first
 		} else if first > firstCase {
@@ -93,7 +102,7 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 		for replication := range replications {
 			run := model.Run{Replication: replication, Seed: seedOf(uint64(parsed.Seed), replication), Policies: l}
 			id := fmt.Sprintf("%s-r%d-%s", study.Slug(c.Label), replication, study.Digest(configuration, l.identity(), c.Label, run.Seed, replication))
-			p.addRun(id, simulation{m, run})
+			p.addRun(id, simulation{m, run}, trainings)
 			c.Runs = append(c.Runs, id)
 		}
 		p.plan.Combinations = append(p.plan.Combinations, c)
@@ -111,11 +120,11 @@ func seedOf(seed uint64, replication int) uint64 {
 }
 
 // addRun lists a run once, however many combinations it serves.
-func (p *planner) addRun(id string, s simulation) {
+func (p *planner) addRun(id string, s simulation, trainings []string) {
 	if _, known := p.simulations[id]; !known {
 		p.simulations[id] = s
 		p.plan.Runs = append(p.plan.Runs, &study.Run{
-			ID: id, Replication: s.run.Replication, Seed: s.run.Seed,
+			ID: id, Replication: s.run.Replication, Seed: s.run.Seed, Models: trainings,
 			Do: func(ctx context.Context, env study.Env) (study.Record, error) {
 				return s.model.Simulate(ctx, s.run, env)
 			},
@@ -148,6 +157,7 @@ func (p *planner) describe(points int) {
 		parts = append(parts, study.Count(p.study.Replications, "replication"))
 	}
 	parts = append([]string{"(" + strings.Join(labels, " | ") + ")"}, parts...)
+	p.plan.Description = append(p.plan.Description, p.trained[:min(len(p.trained), 12)]...)
 	p.plan.Description = append(p.plan.Description, study.Count(len(p.plan.Runs), "run")+": "+strings.Join(parts, " × "))
 }
 
@@ -168,7 +178,7 @@ func (p *planner) setHeadline() error {
 	if err == nil && m.Better == "" {
 		err = fmt.Errorf("%s only describes a run, and cannot be better or worse; choose another metric", m.Name)
 	}
-	if p.plan.Headline = m.Name; m.Unit == p.plan.Metric(p.plan.TradeOff[0]).Unit {
+	if p.plan.Headline = m.Name; m.Unit == p.plan.Metric(p.plan.TradeOff[0]).Unit || m.RatioOf == p.plan.TradeOff[0] {
 		p.plan.TradeOff[0] = m.Name
 	}
 	return document.At("headline", err)

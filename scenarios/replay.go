@@ -9,9 +9,10 @@ import (
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/model"
 	"github.com/virga/virga/scenarios/internal/spec"
+	"github.com/virga/virga/workloads/trace"
 )
 
-// Replay makes a scenario that compares fcfs, sjf and easy on a trace. With a load of 0, the platform is the one
+// Replay makes a scenario that compares the usual policies on a trace. With a load of 0, the platform is the one
 // that the trace names, if it names one. Otherwise it is shrunk or grown to that load, and where it cannot
 // shrink enough and still hold the widest job, arrivals are sped up for the rest.
 func Replay(paths []string, load float64, options Options) (*Scenario, error) {
@@ -38,7 +39,13 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 		return nil, err
 	}
 	sizing := model.Size(t, absolute, load)
-	tree["hosts"] = []any{sizing.Hosts}
+	if tree["hosts"] = []any{sizing.Hosts}; t.Linked() && suitWorkflow(tree, t, sizing) {
+		if load > 0 {
+			tree["workload"].(document.Table)["load"] = load
+		}
+		options.Log.Info().Msg("the file does not say what it ran on, so the machines and their network are examples")
+		return prepare(tree, options, inputs)
+	}
 	switch {
 	case load > 0 && source.Speedup == 0 && (math.Abs(sizing.Load/load-1) > 0.005 || source.Window != spec.Window{} || source.Rescale != nil):
 		tree["workload"].(document.Table)["load"] = load
@@ -48,6 +55,25 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 		options.Log.Info().Msgf("the trace offers its platform a load of only %.2g%%, where policies look alike; try --load 0.9", 100*sizing.Load)
 	}
 	return prepare(tree, options, inputs)
+}
+
+// suitWorkflow changes a replay to suit dependencies or run times for each machine, and reports whether it has replaced the hosts.
+func suitWorkflow(tree document.Table, t *trace.Trace, sizing model.Sizing) bool {
+	schedulers := []any{"mct", "min-min", "max-min", "olb", "met"}
+	if t.Edges != nil && *t.Edges > 0 {
+		schedulers, tree["network"] = []any{"heft", "cpop", "peft", "mct", "fcfs"}, document.Table{"bandwidth": "20 MB/s"}
+	}
+	tree["policies"] = document.Table{"scheduler": schedulers}
+	vms := document.Table{"name": "vm", "count": int64(t.Columns), "cores": sizing.Hosts["cores"]}
+	if t.Columns == 0 {
+		if sizing.BusyCores > 0 {
+			return false
+		}
+		vms["count"], vms["mips"] = int64(5), document.Table{"cycle": []any{int64(1000), int64(1500), int64(2000), int64(2500), int64(3000)}}
+	}
+	delete(tree, "hosts")
+	tree["vms"] = []any{vms}
+	return true
 }
 
 // replayedSource applies the assignments to the workload early, since they may say how the trace is to be read.

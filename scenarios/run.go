@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/virga/virga/scenarios/internal/model"
 	"github.com/virga/virga/scenarios/internal/report"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -66,17 +67,21 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Summary, error
 	return summary, publish(folder, summary, options.Figures)
 }
 
-// Train does only the study's first stage, and gives the number of models that the results folder then holds.
-func (s *Scenario) Train(ctx context.Context, options RunOptions) (models int, err error) {
+// Train does only the study's first stage, and lists the models that the results folder then holds.
+func (s *Scenario) Train(ctx context.Context, options RunOptions) (models []string, err error) {
 	if len(s.plan.Trainings) == 0 {
-		return 0, nil
+		return nil, nil
 	}
 	folder, err := study.OpenFolder(s.Folder(options))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer folder.Close()
-	return len(s.plan.Trainings), study.Train(ctx, s.plan, folder, s.studyOptions(options))
+	folders := s.plan.ModelFolders(folder.Path)
+	for _, training := range s.plan.Trainings {
+		models = append(models, filepath.Join(folders[training.ID], model.ModelFile))
+	}
+	return models, study.Train(ctx, s.plan, folder, s.studyOptions(options))
 }
 
 func publish(folder *study.Folder, summary *Summary, figures bool) error {

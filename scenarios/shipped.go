@@ -5,7 +5,7 @@ import (
 	"io/fs"
 )
 
-//go:embed examples/*.toml benchmarks/*.toml
+//go:embed examples/*.toml papers/*.toml benchmarks/*.toml
 var shipped embed.FS
 
 // Shipped holds the scenario files that come with Virga, as FOLDER/NAME.toml.

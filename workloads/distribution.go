@@ -24,6 +24,11 @@ func UniformWhole(low, high int64) Distribution {
 	return func(r *rand.Rand, _ int) float64 { return float64(low + r.Int64N(high-low+1)) }
 }
 
+// LogUniform gives values from low, which is above 0, to high, whose logarithm is uniform.
+func LogUniform(low, high float64) Distribution {
+	return func(r *rand.Rand, _ int) float64 { return low * math.Pow(high/low, r.Float64()) }
+}
+
 // Exponential has the given mean.
 func Exponential(mean float64) Distribution {
 	return func(r *rand.Rand, _ int) float64 { return mean * r.ExpFloat64() }

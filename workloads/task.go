@@ -22,6 +22,7 @@ type Task struct {
 
 	Spans      bool // its cores, which are whole, may be on several machines
 	Standing   bool // it is already running when it arrives, so no scheduler decides about it
+	Linked     bool // it is part of a Workflow, which a Finder gives
 	Unmeasured bool // it loads the platform, but its own times are left out of the metrics
 }
 

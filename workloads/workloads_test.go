@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -135,5 +136,32 @@ func TestWhatFitsIsCoveredByTheRoom(t *testing.T) {
 				t.Fatalf("%v of %v fit in %v, but need %v", cores, task.Need, room, task.Part(cores))
 			}
 		}
+	}
+}
+
+func TestLayeredWorkflows(t *testing.T) {
+	var parents, children float64
+	for seed := range uint64(200) {
+		w := Layered{Tasks: 50, BytesPerMI: 3000}.Workflow(Generator{Length: Uniform(10_000, 100_000)}, seed, "")
+		var length, data float64
+		depths, widths := make([]int, 50), map[int]int{}
+		for task := range int32(50) {
+			own := w.Parents(task)
+			if length += w.Members[task].Length / 50; len(own) > 0 {
+				depths[task], parents, children = depths[own[0].Parent]+1, parents+float64(len(own)), children+1
+			}
+			for _, d := range own {
+				if data += float64(d.Data) / float64(len(w.Dependencies())); depths[task]-depths[d.Parent] > 2 || depths[task] <= depths[d.Parent] || len(own) > 3 {
+					t.Fatalf("seed %d: task %d has the parents %v", seed, task, own)
+				}
+			}
+			widths[depths[task]]++
+		}
+		if math.Abs(data/length-3000) > 0.001 || slices.Max(slices.Collect(maps.Values(widths))) > 13 || !slices.IsSorted(depths) {
+			t.Fatalf("seed %d: %v bytes for each MI, and layers of %v", seed, data/length, widths)
+		}
+	}
+	if mean := parents / children; mean < 1.75 || mean > 2 {
+		t.Errorf("a task has %v parents", mean)
 	}
 }

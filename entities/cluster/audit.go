@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
 )
 
@@ -54,6 +55,21 @@ func (a *audit) gives(m *machine, need workloads.Resources) {
 	}
 }
 
+// begins checks that a task's parents have completed, and that their data has had the time to travel.
+func (a *audit) begins(m *machine, t *task) {
+	if !t.Linked {
+		return
+	}
+	c := a.cluster
+	n := c.node(&t.Task)
+	for _, d := range n.parents() {
+		// Each change of a flow's rate rounds its time.
+		if p := n.relative(d.Parent); p.progress != done || c.engine.Now()+engine.Microsecond < p.finish.Add(c.fabric.transfer(d.Data, p.machine, m.id)) {
+			a.require(false, "dependencies: task %d started before it could have had the data of all its parents", t.ID)
+		}
+	}
+}
+
 func (a *audit) reservations(h *host) {
 	var sum amount
 	for _, m := range h.vms {
@@ -100,7 +116,7 @@ func (a *audit) workAddsUp(m *machine) {
 func (a *audit) taskEnds(t *task, o *Outcome) {
 	a.ended++
 	a.joules += o.Joules
-	if t.stage == ended || o.State == Completed && (o.Start < t.Arrival || o.Finish < o.Start) {
+	if t.stage == ended || o.State == Completed && (o.Start < o.Ready || o.Ready < t.Arrival || o.Finish < o.Start) {
 		a.require(false, "tasks: task %d ended twice, or its times are out of order", t.ID)
 	}
 }

@@ -20,6 +20,11 @@ type Config struct {
 	Scheduler Scheduler
 	Placer    Placer // nil takes the first host that fits
 
+	// Workflows is needed if any task is Linked.
+	Workflows workloads.Finder
+	// Noise, if set, gives the factor by which a task turns out longer than any scheduler is told. It must give the same each time.
+	Noise func(*workloads.Task) float64
+
 	// Observe, if set, is told how each task ended. The outcome is valid until it returns.
 	Observe func(*Outcome)
 	// Audit checks as the run goes that no capacity is exceeded, that work is conserved,
@@ -40,6 +45,8 @@ type Cluster struct {
 	observe   func(*Outcome)
 	audit     *audit
 	inquiry   *inquiry
+	noise     func(*workloads.Task) float64
+	ctx       context.Context // of Run
 
 	hosts    []host // only if they carry VMs
 	hostRoom *fitIndex
@@ -48,12 +55,14 @@ type Cluster struct {
 	sizes    sizes
 	index    machineIndex
 	large    *warmer // nil unless there are many machines
+	fabric   *fabric // nil without workflows
 
-	tasks    taskStore
-	gangs    gangStore
-	upcoming TaskID // read from the source but yet to arrive, or noTask
-	live     int    // tasks that have arrived and not ended
-	waiting  int    // of those, the ones that the scheduler holds
+	tasks     taskStore
+	gangs     gangStore
+	workflows workflows
+	upcoming  TaskID // read from the source but yet to arrive, or noTask
+	live      int    // tasks that have arrived and not ended
+	waiting   int    // of those, the ones that the scheduler holds
 
 	view              View
 	arrival, decision engine.Timer
@@ -78,7 +87,7 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 	}
 	c := &Cluster{
 		engine: e, source: config.Tasks, scheduler: config.Scheduler, placer: config.Placer, observe: config.Observe,
-		virtual: len(config.VMs) > 0, upcoming: noTask,
+		virtual: len(config.VMs) > 0, upcoming: noTask, noise: config.Noise,
 	}
 	c.view.cluster, c.tasks.free = c, noTask
 	c.arrival = e.NewTimer(engine.Arrival, c.arrive)
@@ -92,6 +101,10 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 	}
 	if config.Explain != nil {
 		c.inquiry = &inquiry{chosen: config.Explain}
+	}
+	if config.Workflows != nil {
+		c.workflows = workflows{config.Workflows, map[taskKey]*workflow{}, map[taskKey]*node{}}
+		c.fabric = newFabric(e, config.Network, config.Hosts)
 	}
 	if err := c.build(config.Platform); err != nil {
 		return nil, err
@@ -109,6 +122,7 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 	if c.endless = until > 0; !c.endless {
 		until = engine.Horizon
 	}
+	c.ctx = ctx
 	c.checkOver()
 	for steps := 1; !c.over && c.step(until); steps++ {
 		if steps%1024 == 0 && ctx.Err() != nil {
@@ -169,6 +183,10 @@ func (c *Cluster) readAhead(now engine.Time) bool {
 		c.fail(fmt.Errorf("task %d arrives out of order, or has an impossible size: %+v", t.ID, t.Task))
 		return false
 	}
+	if t.Linked && (c.workflows.find == nil || t.Spans || t.Standing) {
+		c.fail(fmt.Errorf("task %d is linked, so it needs Config.Workflows, and can neither span nor stand", t.ID))
+		return false
+	}
 	c.upcoming, t.stage = id, upcoming
 	return true
 }
@@ -188,7 +206,9 @@ func (c *Cluster) arrive() {
 		if q := c.inquiry; q != nil && q.chosen(&t.Task) {
 			q.task, q.id = t, id
 		}
-		if reason := c.sizes.shortage(&t.Task); reason != "" {
+		if t.Linked {
+			c.arriveLinked(id, t)
+		} else if reason := c.sizes.shortage(&t.Task); reason != "" {
 			c.turnAway(id, t, reason)
 		} else if t.Standing {
 			c.stand(id, t)
@@ -212,7 +232,8 @@ func (c *Cluster) arrive() {
 func (c *Cluster) admit(t *task) {
 	t.stage = waiting
 	c.waiting++
-	c.tally.admit(t)
+	noise := c.noiseOf(t)
+	c.tally.admit(t.Arrival, t.Work()*noise, t.Length*noise)
 }
 
 // turnAway rejects a task that the scheduler has not seen, so its id is free at once.
@@ -241,7 +262,7 @@ func (c *Cluster) noteChanged(shares []Share) {
 
 // notify has the scheduler called at the end of the instant, if it has anything to decide.
 func (c *Cluster) notify() {
-	if c.waiting > 0 && !c.decision.IsSet() {
+	if (c.waiting > 0 || len(c.view.announced) > 0) && !c.decision.IsSet() {
 		c.decision.Set(c.engine.Now())
 	}
 }
@@ -250,7 +271,7 @@ func (c *Cluster) notify() {
 const maxIdleWakes = 1_000_000
 
 func (c *Cluster) wakeScheduler() {
-	if c.upcoming == noTask && c.live == c.waiting && !c.endless {
+	if c.engine.Pending() == 0 && !c.endless {
 		if c.idleWakes++; c.idleWakes > maxIdleWakes {
 			c.view.refuse("asked to be woken %d times in a row while nothing ran", maxIdleWakes)
 		}
@@ -264,10 +285,11 @@ func (c *Cluster) decide() {
 	for _, id := range v.finished {
 		c.tasks.recycle(id)
 	}
-	for _, id := range v.rejected {
+	for _, id := range v.dropped {
 		c.tasks.recycle(id)
 	}
-	v.arrived, v.finished, v.rejected, v.changed = v.arrived[:0], v.finished[:0], v.rejected[:0], v.changed[:0]
+	v.arrived, v.finished, v.dropped, v.changed = v.arrived[:0], v.finished[:0], v.dropped[:0], v.changed[:0]
+	v.announced, v.supplied = v.announced[:0], v.supplied[:0]
 }
 
 // complete ends a task whose outcome has been filled in. Its id stays valid until the scheduler has heard.
@@ -294,7 +316,10 @@ func (c *Cluster) endUnstarted(t *task, state State, reason string) {
 
 func (c *Cluster) end(t *task, state State, reason string) {
 	o := &c.outcome
-	o.Task, o.State, o.Reason = &t.Task, state, reason
+	o.Task, o.State, o.Reason, o.Ready, o.EndsWorkflow = &t.Task, state, reason, t.Arrival, false
+	if t.Linked {
+		c.unlink(t, o)
+	}
 	if c.audit != nil {
 		c.audit.taskEnds(t, o)
 	}

@@ -8,6 +8,7 @@ import (
 )
 
 // Start runs a waiting task now, on machines that have room for it. Only a task that spans may have several shares.
+// One whose data is elsewhere holds its resources while that travels.
 // Like every command it takes effect at once, and an illegal one ends the run with a PolicyError.
 func (v *View) Start(id TaskID, on ...Share) {
 	c := v.cluster
@@ -16,7 +17,11 @@ func (v *View) Start(id TaskID, on ...Share) {
 		return
 	}
 	start := func(m *machine, id TaskID, t *task) {
-		m.begin(id, t)
+		if t.stage == fetching {
+			m.reserve(id, t)
+		} else {
+			m.begin(id, t)
+		}
 		m.surprise()
 		m.settle()
 	}
@@ -31,7 +36,7 @@ func (v *View) Start(id TaskID, on ...Share) {
 	}
 }
 
-// Enqueue puts a waiting task in a machine's own queue. It starts when those before it have, and it fits.
+// Enqueue puts a waiting task in a machine's own queue. It starts when those before it have, it fits, and its data has come.
 // A task with several shares starts when that is true on all their machines.
 func (v *View) Enqueue(id TaskID, on ...Share) {
 	c := v.cluster
@@ -60,10 +65,10 @@ func (v *View) Enqueue(id TaskID, on ...Share) {
 	c.gangs.proceed()
 }
 
-// Reject ends a waiting task without running it.
+// Reject ends a waiting or announced task without running it. All that depends on it fails.
 func (v *View) Reject(id TaskID) {
 	c := v.cluster
-	t := v.waitingTask("rejected", id)
+	t := v.heldTask("rejected", id)
 	if t == nil {
 		return
 	}
@@ -71,10 +76,14 @@ func (v *View) Reject(id TaskID) {
 	if reason == "" {
 		reason = "the scheduler refused it"
 	}
-	c.waiting--
-	c.tally.unbounded = true
-	c.endUnstarted(t, Rejected, reason)
-	v.rejected = append(v.rejected, id)
+	if t.stage == waiting {
+		c.waiting--
+	}
+	c.tally.unbounded, v.dropped = true, append(v.dropped, id)
+	n := c.node(&t.Task)
+	if c.endUnstarted(t, Rejected, reason); n != nil {
+		c.abandonDescendants(n)
+	}
 	c.checkOver()
 }
 
@@ -86,6 +95,9 @@ func (v *View) WakeAt(at engine.Time) {
 	}
 	v.cluster.wake.Set(at)
 }
+
+// Fail ends the run with an error of the scheduler's own.
+func (v *View) Fail(err error) { v.cluster.fail(err) }
 
 func (v *View) refuse(format string, args ...any) {
 	v.cluster.fail(&PolicyError{"scheduler", fmt.Sprintf(format, args...) + " at " + v.Now().String()})
@@ -99,6 +111,16 @@ func (v *View) waitingTask(verb string, id TaskID) *task {
 	return nil
 }
 
+// heldTask is waitingTask for a command that an announced task may also have.
+func (v *View) heldTask(verb string, id TaskID) *task {
+	if c := v.cluster; id >= 0 && id < c.tasks.size {
+		if t := c.tasks.at(id); t.stage == blocked && c.node(&t.Task).progress == announced {
+			return t
+		}
+	}
+	return v.waitingTask(verb, id)
+}
+
 // take checks a command's shares against what each machine offers, and takes the task from the scheduler.
 func (v *View) take(verb string, id TaskID, on []Share, offer func(MachineID) workloads.Resources) *task {
 	t := v.waitingTask(verb, id)
@@ -110,19 +132,29 @@ func (v *View) take(verb string, id TaskID, on []Share, offer func(MachineID) wo
 		return nil
 	}
 	for _, share := range on {
-		if uint(share.Machine) >= uint(v.Machines()) {
-			v.refuse("%s task %d on machine %d, which does not exist,", verb, id, share.Machine)
-			return nil
-		}
-		if need, has := share.need(&t.Task), offer(share.Machine); !has.Covers(need) {
-			v.refuse("%s task %d, which needs %v cores and %v, on machine %d, which offers %v cores and %v,",
-				verb, id, need.Cores, need.Memory, share.Machine, has.Cores, has.Memory)
+		if !v.fits(verb, id, t, share, offer) {
 			return nil
 		}
 	}
-	t.stage = placed
-	v.cluster.waiting--
+	c := v.cluster
+	if t.stage = placed; t.Linked {
+		c.bind(t, c.machines[on[0].Machine])
+	}
+	c.waiting--
 	return t
+}
+
+func (v *View) fits(verb string, id TaskID, t *task, share Share, offer func(MachineID) workloads.Resources) bool {
+	if uint(share.Machine) >= uint(v.Machines()) {
+		v.refuse("%s task %d on machine %d, which does not exist,", verb, id, share.Machine)
+		return false
+	}
+	need, has := share.need(&t.Task), offer(share.Machine)
+	if !has.Covers(need) {
+		v.refuse("%s task %d, which needs %v cores and %v, on machine %d, which offers %v cores and %v,",
+			verb, id, need.Cores, need.Memory, share.Machine, has.Cores, has.Memory)
+	}
+	return has.Covers(need)
 }
 
 func (s Share) need(t *workloads.Task) workloads.Resources {

@@ -41,7 +41,7 @@ func (f placerFunc) Place(r *Request) (int, bool) { return f(r) }
 
 func TestAnIllegalPlacementEndsTheRun(t *testing.T) {
 	tr := trial{
-		Platform: Platform{[]Host{{Hardware: hardware(1)}}, []VM{{Hardware: hardware(1)}, {Hardware: hardware(1)}}},
+		Platform: Platform{Hosts: []Host{{Hardware: hardware(1)}}, VMs: []VM{{Hardware: hardware(1)}, {Hardware: hardware(1)}}},
 		placer:   placerFunc(func(*Request) (int, bool) { return 0, true }),
 	}
 	if _, err := tr.try(t); err == nil || !strings.Contains(err.Error(), "the placement policy chose host 0, which does not fit") {
@@ -54,7 +54,7 @@ func TestImpossibleInputIsAnError(t *testing.T) {
 	for want, tr := range map[string]trial{
 		"no host and no VM":  {},
 		"must be above 0":    {Platform: Platform{Hosts: []Host{{}}}},
-		"both have a power":  {Platform: Platform{host, []VM{{Hardware: hardware(1, 1, 2)}}}},
+		"both have a power":  {Platform: Platform{Hosts: host, VMs: []VM{{Hardware: hardware(1, 1, 2)}}}},
 		"out of order":       {Platform: Platform{Hosts: host}, tasks: []workloads.Task{job(2, 1, 1, 0), job(1, 1, 1, 0)}},
 		"limit of 146 years": {Platform: Platform{Hosts: host}, tasks: []workloads.Task{job(0, engine.Horizon.Seconds()/1.5, 1, 0), job(0, 1e10, 1, 0)}},
 	} {
@@ -73,7 +73,7 @@ func TestTheAuditNoticesEachKindOfFault(t *testing.T) {
 		"energy:":             func(c *Cluster) { c.hosts[0].meter.used *= 2 },
 	} {
 		tr := trial{
-			Platform: Platform{[]Host{{hardware(1, 1, 2), 2}}, []VM{{Hardware: hardware(1)}, {Hardware: hardware(1)}}},
+			Platform: Platform{Hosts: []Host{{hardware(1, 1, 2), 2}}, VMs: []VM{{Hardware: hardware(1)}, {Hardware: hardware(1)}}},
 			tasks:    []workloads.Task{job(0, 10, 1, 0), job(0, 10, 1, 0), job(0, 30, 1, 1)},
 			events:   map[float64]func(*Cluster){5: corrupt},
 		}

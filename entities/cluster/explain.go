@@ -16,6 +16,8 @@ const (
 	HeldByPolicy               // some machine had room
 	MachineWaking              // the machine that it needs was booting, or yet to start
 	MachinePaused
+	Dependency // a parent had not completed
+	DataInTransit
 )
 
 // A Wait is a stretch of time for which one cause held.
@@ -36,7 +38,9 @@ type inquiry struct {
 
 // leaves says that a task has started, or has ended without.
 func (c *Cluster) leaves(t *task) {
-	c.level.Waiting--
+	if t.stage != blocked {
+		c.level.Waiting--
+	}
 	if q := c.inquiry; q != nil && q.task == t {
 		q.task = nil
 		q.note(c.engine.Now(), nil)
@@ -63,6 +67,16 @@ func (q *inquiry) note(now engine.Time, next *Wait) {
 }
 
 func (c *Cluster) causeOf(q *inquiry) Cause {
+	if q.task.stage == blocked {
+		return Dependency
+	}
+	if q.task.Linked {
+		if n := c.node(&q.task.Task); n.inFlight > 0 && c.onlyLacksData(n) {
+			return DataInTransit
+		} else if slices.Contains(c.reservedOn(n), q.id) {
+			return MachinePaused
+		}
+	}
 	for _, share := range q.queues {
 		if l := c.machines[share.Machine].life; l.status == booting {
 			return MachineWaking
@@ -100,6 +114,19 @@ func (c *Cluster) causeOf(q *inquiry) Cause {
 		return MachinePaused
 	}
 	return NoCapacity
+}
+
+func (c *Cluster) reservedOn(n *node) []TaskID {
+	if n.machine == noMachine {
+		return nil
+	}
+	return c.machines[n.machine].life.reserved
+}
+
+// onlyLacksData reports whether a task with data on the way would otherwise run.
+func (c *Cluster) onlyLacksData(n *node) bool {
+	m, t := c.machines[n.machine], c.tasks.at(n.id)
+	return slices.Contains(m.life.reserved, n.id) || m.speed > 0 && m.room().Covers(t.Need) && (t.stage == waiting || m.head == n.id)
 }
 
 func (q *inquiry) queued(t *task, on []Share) {

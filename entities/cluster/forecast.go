@@ -19,7 +19,7 @@ const (
 
 // A Forecast says when a task would run if it were given to Enqueue now.
 //
-// It uses true lengths, and is exact while machines keep their pace. Time sharing, contention and changes of speed
+// It uses true lengths, and is exact while machines keep their pace. Time sharing, contention, noise and changes of speed
 // make it an estimate, which is renewed from the real state whenever they have touched an eighth of a machine's tasks.
 type Forecast struct {
 	Shares        []Share
@@ -37,6 +37,9 @@ func (v *View) Forecast(t workloads.Task, on ...Share) Forecast {
 func (v *View) Best(t workloads.Task, goal Goal) (Forecast, bool) {
 	c := v.cluster
 	f := c.forecast()
+	if v.Tied(t) {
+		return f.bestByScan(&t, goal)
+	}
 	s := search{forecast: f, tree: f.treeFor(goal), goal: goal, now: v.Now(), task: &t, missing: t.Need.Cores, least: t.Need}
 	if t.Spans && !c.sizes.holdsOnOne(t.Need) {
 		s.least = t.Part(workloads.Core)
@@ -59,6 +62,23 @@ func (v *View) Best(t workloads.Task, goal Goal) (Forecast, bool) {
 	}
 	run := f.predict(&t, f.shares)
 	return Forecast{f.shares, run.start, run.finish}, true
+}
+
+// bestByScan serves a task for which no tree can rank the machines.
+func (f *forecast) bestByScan(t *workloads.Task, goal Goal) (best Forecast, ok bool) {
+	n, least := f.cluster.node(t), engine.Horizon
+	for _, m := range f.cluster.machines {
+		if f.outlooks[m.id].speed == 0 || !m.size.Covers(t.Need) {
+			continue
+		}
+		s := f.predictLinked(t, n, m)
+		value := [...]engine.Time{EarliestStart: s.start, ShortestRun: s.finish - s.start, EarliestFinish: s.finish}[goal]
+		if !ok || value < least {
+			f.shares = append(f.shares[:0], Share{m.id, t.Need.Cores})
+			best, least, ok = Forecast{f.shares, s.start, s.finish}, value, true
+		}
+	}
+	return best, ok
 }
 
 type forecast struct {
@@ -111,10 +131,19 @@ func (f *forecast) predict(t *workloads.Task, on []Share) (s span) {
 		if o.speed == 0 {
 			return span{engine.Horizon, engine.Horizon}
 		}
+		if t.Linked {
+			return f.predictLinked(t, f.cluster.node(t), f.cluster.machines[share.Machine])
+		}
 		s.start, takes = max(s.start, o.start(now, share.need(t))), max(takes, duration(t.Length, o.speed))
 	}
 	s.finish = s.start.Add(takes)
 	return s
+}
+
+func (f *forecast) predictLinked(t *workloads.Task, n *node, m *machine) span {
+	o := &f.outlooks[m.id]
+	start := o.start(f.cluster.dataDue(n, m.id), t.Need)
+	return span{start, start.Add(duration(n.lengthOn(t, m), o.speed))}
 }
 
 func (f *forecast) book(t *workloads.Task, on []Share) span {

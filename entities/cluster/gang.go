@@ -113,6 +113,6 @@ func (c *Cluster) describeGang(g *gang) {
 	o := &c.outcome
 	o.Shares, o.Start, o.Joules, o.Alone = append(o.Shares[:0], g.shares...), g.start, g.joules, 0
 	for _, share := range g.shares {
-		o.Alone = max(o.Alone, c.machines[share.Machine].alone(c.tasks.at(g.task).Length))
+		o.Alone = max(o.Alone, c.machines[share.Machine].alone(c.tasks.at(g.task).Length*c.noiseOf(c.tasks.at(g.task))))
 	}
 }

@@ -18,6 +18,7 @@ type life struct {
 	demand   float64 // as its host last heard it
 
 	from, to engine.Time // placed, released
+	reserved []TaskID    // started, but yet to have their data
 }
 
 type status uint8
@@ -107,6 +108,9 @@ func (m *machine) create() {
 		return
 	}
 	l.status, l.from = up, c.engine.Now()
+	if c.fabric != nil {
+		c.fabric.connect(m)
+	}
 	if m.meter != nil {
 		*m.meter = *c.newMeter(&l.spec.Hardware)
 	}
@@ -145,6 +149,7 @@ func (m *machine) refresh() {
 	}
 	m.open = m.speed > 0 && !l.draining
 	m.surprises = math.MaxInt32
+	m.beginSupplied()
 	m.proceed()
 	c.gangs.proceed()
 	c.view.changed = append(c.view.changed, m.id)

@@ -28,7 +28,7 @@ func TestAVMIsCreatedBootedPausedAndReleased(t *testing.T) {
 func TestAReleasedVMMakesRoomForAnother(t *testing.T) {
 	one := hardware(1)
 	tr := trial{
-		Platform: Platform{[]Host{{Hardware: one}}, []VM{{Hardware: one}, {Hardware: one, Start: 5 * second}}},
+		Platform: Platform{Hosts: []Host{{Hardware: one}}, VMs: []VM{{Hardware: one}, {Hardware: one, Start: 5 * second}}},
 		tasks:    []workloads.Task{job(0, 10, 1, 0), job(12, 1, 1, 2)},
 		events: map[float64]func(*Cluster){
 			1: func(c *Cluster) { c.Release(0) },

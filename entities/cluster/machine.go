@@ -99,6 +99,9 @@ func (m *machine) begin(id TaskID, t *task) {
 	if t.stage != part {
 		c.leaves(t)
 	}
+	if c.noise != nil {
+		m.disturb(t)
+	}
 	m.advance()
 	m.attribute()
 	m.free = m.free.Minus(t.Need)
@@ -106,6 +109,7 @@ func (m *machine) begin(id TaskID, t *task) {
 	m.running.push(run{mark: m.progress.Add(m.alone(t.Length)), start: m.updated, joules: m.energy.perCore, task: id})
 	if c.audit != nil {
 		c.audit.takes(m, t.Need)
+		c.audit.begins(m, t)
 	}
 }
 
@@ -171,7 +175,9 @@ func (m *machine) beginHead(t *task) {
 }
 
 // canBegin reports whether the task at the head of the queue could start here.
-func (m *machine) canBegin(t *task) bool { return m.speed > 0 && m.room().Covers(t.Need) }
+func (m *machine) canBegin(t *task) bool {
+	return m.speed > 0 && m.room().Covers(t.Need) && t.stage != fetching
+}
 
 // proceed starts queued tasks, in order, for as long as they fit, and settles the machine.
 func (m *machine) proceed() {

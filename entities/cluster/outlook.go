@@ -76,6 +76,9 @@ func (o *outlook) rebuild(m *machine) {
 		if queued {
 			start = max(start, gang.start)
 		}
+		if queued && t.stage == fetching {
+			start = max(start, c.node(&t.Task).due)
+		}
 		o.book(span{start, max(start.Add(takes), gang.finish)}, t.Need)
 	}
 	progress := float64(now-m.updated) / m.stretch
@@ -83,6 +86,10 @@ func (o *outlook) rebuild(m *machine) {
 	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.mark, b.mark) })
 	for _, r := range runs {
 		book(c.tasks.at(r.task), engine.Round(max(0, float64(r.mark-m.progress)-progress)*(m.mips/o.speed)), false)
+	}
+	for _, id := range l.reserved {
+		t := c.tasks.at(id)
+		book(t, max(0, c.node(&t.Task).due-now).Add(duration(t.Length, o.speed)), false)
 	}
 	for id, n := m.head, m.queued; n > 0; n-- {
 		t := c.tasks.at(id)

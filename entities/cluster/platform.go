@@ -31,11 +31,12 @@ func (p Power) At(utilization float64) float64 {
 
 // Hardware is what hosts and VMs have in common.
 type Hardware struct {
-	Cores   workloads.Cores
-	MIPS    float64         // of each core
-	Memory  workloads.Bytes // 0 is unlimited; such a VM reserves none of its host's
-	Sharing Sharing
-	Power   Power
+	Cores     workloads.Cores
+	MIPS      float64         // of each core
+	Memory    workloads.Bytes // 0 is unlimited; such a VM reserves none of its host's
+	Sharing   Sharing
+	Power     Power
+	Bandwidth float64 // of its link in each direction, in bytes a second; 0 is unlimited
 }
 
 // A Host is a physical machine.
@@ -55,8 +56,9 @@ type VM struct {
 // A Platform is the hardware of a cluster. Tasks run on the VMs or, if there are none, on the hosts;
 // those are the cluster's machines, numbered in order. Without hosts, VMs stand alone.
 type Platform struct {
-	Hosts []Host
-	VMs   []VM
+	Hosts   []Host
+	VMs     []VM
+	Network Network
 }
 
 // MIPS is the most that all the machines can do at once.
@@ -87,8 +89,8 @@ func (h *Hardware) size() workloads.Resources {
 }
 
 func (h *Hardware) check() error {
-	if h.Cores <= 0 || !(h.MIPS > 0) || h.Memory < 0 || len(h.Power) == 1 {
-		return errors.New("cores and MIPS must be above 0, memory 0 or more, and a power curve needs two values")
+	if h.Cores <= 0 || !(h.MIPS > 0) || h.Memory < 0 || !(h.Bandwidth >= 0) || len(h.Power) == 1 {
+		return errors.New("cores and MIPS must be above 0, memory and bandwidth 0 or more, and a power curve needs two values")
 	}
 	return nil
 }

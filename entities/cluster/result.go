@@ -45,17 +45,17 @@ type tally struct {
 	Result
 	mips, fastest float64
 	drained       float64 // when, in seconds, a fluid served by all machines at once would be gone
-	latest        float64 // when the last task would end, alone on the fastest machine
+	latest        float64 // when the last task would end, if each had the fastest machine to itself and data took no time
 	unbounded     bool
 }
 
-func (y *tally) admit(t *task) {
-	arrival := t.Arrival.Seconds()
+func (y *tally) admit(at engine.Time, work, length float64) {
+	arrival := at.Seconds()
 	if y.drained < arrival {
 		y.drained = arrival
 	}
-	y.drained += t.Work() / y.mips
-	if end := arrival + t.Length/y.fastest; end > y.latest {
+	y.drained += work / y.mips
+	if end := arrival + length/y.fastest; end > y.latest {
 		y.latest = end
 	}
 }
@@ -157,9 +157,10 @@ func (c *Cluster) endLiveTasks(ctx context.Context) {
 		return
 	}
 	state, running, queued, held := Failed, "its machine stayed paused", "its machine never got to it", "the scheduler never started it"
+	dependent := orphaned
 	if c.endless {
 		state, running, queued = Unfinished, "still running at the end of the run", "still waiting at the end of the run"
-		held = queued
+		held, dependent = queued, queued
 	}
 	for _, m := range c.machines {
 		for _, r := range m.running {
@@ -180,8 +181,10 @@ func (c *Cluster) endLiveTasks(ctx context.Context) {
 	for id := range c.tasks.size {
 		if t := c.tasks.at(id); t.stage == waiting {
 			c.endUnstarted(t, state, held)
-		} else if t.stage == placed {
+		} else if t.stage == placed || t.stage == fetching {
 			c.endUnstarted(t, state, queued)
+		} else if t.stage == blocked {
+			c.endUnstarted(t, state, dependent)
 		}
 	}
 	for n := 1; c.upcoming != noTask; n++ {

@@ -18,7 +18,7 @@ type State uint8
 const (
 	Completed  State = iota
 	Rejected         // no machine could ever hold it, or the scheduler refused it
-	Failed           // it was admitted, but nothing that could still happen would finish it
+	Failed           // nothing that could still happen would finish it
 	Unfinished       // the run reached its set end first
 	states
 )
@@ -33,10 +33,14 @@ type Outcome struct {
 	State  State
 	Reason string // empty if it completed
 
-	Shares        []Share // where it ran; empty if it never started
+	Shares        []Share     // where it ran; empty if it never started
+	Ready         engine.Time // when it had arrived and its parents had completed; engine.Horizon if they never did
 	Start, Finish engine.Time
 	Alone         engine.Time // how long it would have run with its machines to itself, at their rated speed
 	Joules        float64     // its share of the energy, in proportion to the MIPS that it used
+
+	EndsWorkflow    bool        // with it, all the tasks of its workflow have completed
+	WorkflowArrival engine.Time // that of the first of them
 }
 
 type stage uint8
@@ -44,9 +48,11 @@ type stage uint8
 const (
 	ended stage = iota
 	upcoming
-	waiting // with the scheduler
-	placed  // queued or running on a machine
-	part    // not a task, but one machine's share of one; its ID is that of its gang
+	blocked  // by a parent
+	waiting  // with the scheduler
+	fetching // on a machine, and its data is on the way
+	placed   // queued or running on a machine
+	part     // not a task, but one machine's share of one; its ID is that of its gang
 )
 
 // A task fills one cache line and holds no pointer.

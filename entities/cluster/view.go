@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"context"
 	"iter"
+	"math/rand/v2"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
@@ -19,17 +21,25 @@ type Scheduler interface {
 // A View lets a scheduler see the cluster and give commands, during a call of Schedule.
 // A slice that it returns must not be changed, and is valid until the next query of the same kind.
 type View struct {
-	cluster                     *Cluster
-	arrived, finished, rejected []TaskID
-	changed                     []MachineID
-	shares                      []Share
-	inShares                    []bool // by machine
+	cluster                    *Cluster
+	arrived, finished, dropped []TaskID
+	announced, supplied        []TaskID
+	changed                    []MachineID
+	shares                     []Share
+	inShares                   []bool // by machine
 }
 
 // Now is the current time.
 func (v *View) Now() engine.Time { return v.cluster.engine.Now() }
 
-// Arrived lists the new tasks, in order. One that no machine could ever hold has been rejected, and is not listed.
+// Stream gives a random stream of the run's seed, from its start.
+func (v *View) Stream(name string) *rand.Rand { return v.cluster.engine.Stream("scheduler/" + name) }
+
+// Context is done when the run is no longer wanted. A long search should then call Fail with its error.
+func (v *View) Context() context.Context { return v.cluster.ctx }
+
+// Arrived lists the tasks that have begun to wait, in order: on arrival or, in a workflow, when their last parent
+// completed. One that no machine could ever hold has been rejected, and is not listed.
 func (v *View) Arrived() []TaskID { return v.arrived }
 
 // Finished lists the tasks that have completed.

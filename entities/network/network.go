@@ -59,13 +59,13 @@ type Flow struct {
 	use  uint32
 }
 
-// Unhindered is how long a transfer takes with its path to itself. An empty path takes no time.
-func Unhindered(size workloads.Bytes, path []*Link) engine.Time {
+// unhindered is how long data takes with its path to itself, latency aside.
+func unhindered(size workloads.Bytes, path []*Link) engine.Time {
 	var slowest float64
 	for _, l := range path {
 		slowest = max(slowest, float64(size)/l.Bandwidth)
 	}
-	return latency(path).Add(engine.Seconds(slowest))
+	return engine.Seconds(slowest)
 }
 
 func latency(path []*Link) (total engine.Time) {
@@ -78,6 +78,10 @@ func latency(path []*Link) (total engine.Time) {
 // Send starts a transfer over a path on which no link recurs, and calls done when the last byte has arrived:
 // in the phase of completions, and never before Send returns.
 func (n *Network) Send(size workloads.Bytes, path []*Link, done func()) Flow {
+	return n.send(size, path, latency(path), done)
+}
+
+func (n *Network) send(size workloads.Bytes, path []*Link, wait engine.Time, done func()) Flow {
 	var f *flow
 	if last := len(n.spare) - 1; last >= 0 {
 		f, n.spare = n.spare[last], n.spare[:last]
@@ -86,9 +90,10 @@ func (n *Network) Send(size workloads.Bytes, path []*Link, done func()) Flow {
 		f.timer = n.engine.NewTimer(engine.Completion, f.fire)
 	}
 	f.path, f.done, f.left, f.rate = append(f.path[:0], path...), done, 0, 0
-	wait := Unhindered(size, path)
 	if n.contention && len(path) > 0 {
-		f.left, wait = float64(size), latency(path)
+		f.left = float64(size)
+	} else {
+		wait = wait.Add(unhindered(size, path))
 	}
 	f.timer.Set(n.engine.Now().Add(wait))
 	return Flow{f, f.use}

@@ -67,7 +67,9 @@ func TestRacksAndTheCore(t *testing.T) {
 	for range 6 {
 		tree.AddHost(100e6, 100e6)
 	}
-	between := func(from, to int) transfer { return over(210, 0, tree.AppendPath(nil, from, to)...) }
+	between := func(from, to int) transfer {
+		return over(210, 0, tree.appendPath(nil, Port{host: from}, Port{host: to})...)
+	}
 	want(t, "both ways in a rack, and on one host", finishes(true, between(0, 1), between(1, 0), between(2, 2)), 2.1, 2.1, 0)
 	want(t, "out of one rack", finishes(true, between(0, 2), between(1, 4)), 7, 7)
 	want(t, "across the core", finishes(true, between(0, 2), between(3, 4)), 6, 6)
@@ -145,5 +147,38 @@ func TestSharingAgreesWithANaiveModel(t *testing.T) {
 			}
 		}
 		want(t, seed, finishes(true, transfers...), naiveFinishes(transfers)...)
+	}
+}
+
+func TestAddressesAgreeWithPaths(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		rate := func() float64 { return float64(r.IntN(4)) }
+		tree := Tree{RackSize: r.IntN(3), RackBandwidth: rate(), CoreBandwidth: rate()}
+		var ports []Port
+		var addresses []Address
+		for range 5 {
+			bandwidth := rate()
+			if host := tree.AddHost(bandwidth, bandwidth); seed%2 == 0 {
+				ports = append(ports, host)
+			} else {
+				ports = append(ports, host.Guest(rate()), host.Guest(rate()))
+			}
+		}
+		var mean float64
+		for _, from := range ports {
+			a := tree.Address(from)
+			addresses = append(addresses, a)
+			for _, to := range slices.DeleteFunc(slices.Clone(ports), func(p Port) bool { return p == from }) {
+				want := unhindered(6, tree.appendPath(nil, from, to))
+				if got := a.Transfer(6, new(tree.Address(to))); got != want {
+					t.Fatalf("seed %d: %v, want %v", seed, got, want)
+				}
+				mean += want.Seconds() / 6 / float64(len(ports)*(len(ports)-1))
+			}
+		}
+		if got, _ := MeanTransfer(addresses); math.Abs(got-mean) > 1e-12 {
+			t.Fatalf("seed %d: the mean is %v, want %v", seed, got, mean)
+		}
 	}
 }

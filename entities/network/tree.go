@@ -1,45 +1,146 @@
 package network
 
-import "github.com/virga/virga/engine"
+import (
+	"cmp"
+	"math"
+	"slices"
 
-// A Tree joins hosts through racks and a core. A host and a rack each have a link up and another down;
-// the core is one link, which all traffic between racks crosses.
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/workloads"
+)
+
+// A Tree joins hosts through racks and a core. A host, a guest on it and a rack each have a link up and another down;
+// the core is one link, which all traffic between racks crosses. Bandwidths are in bytes a second, and 0 is no limit.
 type Tree struct {
-	RackSize      int     // consecutive hosts; with 0, all are in one rack
-	RackBandwidth float64 // bytes a second; 0 is no limit
-	CoreBandwidth float64 // likewise
-	Latency       engine.Time
+	RackSize      int // consecutive hosts; with 0, all are in one rack
+	RackBandwidth float64
+	CoreBandwidth float64
+	Latency       engine.Time // of every transfer
 
 	hosts, racks []*duplex
 	core         *Link
+	path         []*Link
 }
 
 type duplex struct{ up, down Link }
 
-// AddHost gives the tree its next host, and returns that host's number.
-func (t *Tree) AddHost(up, down float64) int {
+func newDuplex(up, down float64) *duplex { return &duplex{Link{Bandwidth: up}, Link{Bandwidth: down}} }
+
+// A Port is where transfers begin and end: a host, or a guest on one. The zero value is unusable.
+type Port struct {
+	host  int
+	guest *duplex
+}
+
+// AddHost gives the tree its next host.
+func (t *Tree) AddHost(up, down float64) Port {
 	if t.RackSize > 0 && len(t.hosts)%t.RackSize == 0 {
-		t.racks = append(t.racks, &duplex{Link{Bandwidth: t.RackBandwidth}, Link{Bandwidth: t.RackBandwidth}})
+		t.racks = append(t.racks, newDuplex(t.RackBandwidth, t.RackBandwidth))
 	}
 	if t.core == nil {
 		t.core = &Link{Bandwidth: t.CoreBandwidth}
 	}
-	t.hosts = append(t.hosts, &duplex{Link{Bandwidth: up, Latency: t.Latency}, Link{Bandwidth: down}})
-	return len(t.hosts) - 1
+	t.hosts = append(t.hosts, newDuplex(up, down))
+	return Port{host: len(t.hosts) - 1}
 }
 
-// AppendPath appends the links from one host to another, which are none if they are the same.
-func (t *Tree) AppendPath(path []*Link, from, to int) []*Link {
-	if from == to {
-		return path
+// Guest gives a new port on the same host, behind links of its own.
+func (p Port) Guest(bandwidth float64) Port { return Port{p.host, newDuplex(bandwidth, bandwidth)} }
+
+// Send is Network.Send between two different ports.
+func (t *Tree) Send(n *Network, size workloads.Bytes, from, to Port, done func()) Flow {
+	t.path = t.appendPath(t.path[:0], from, to)
+	return n.send(size, t.path, t.Latency, done)
+}
+
+func (t *Tree) appendPath(path []*Link, from, to Port) []*Link {
+	if from.guest != nil && to.guest != nil {
+		path = append(path, &from.guest.up, &to.guest.down)
 	}
-	path = append(path, &t.hosts[from].up)
-	if t.RackSize > 0 && from/t.RackSize != to/t.RackSize {
-		for _, l := range [...]*Link{&t.racks[from/t.RackSize].up, t.core, &t.racks[to/t.RackSize].down} {
-			if l.Bandwidth > 0 {
-				path = append(path, l)
-			}
+	if from.host != to.host {
+		path = append(path, &t.hosts[from.host].up, &t.hosts[to.host].down)
+	}
+	if t.RackSize > 0 && from.host/t.RackSize != to.host/t.RackSize {
+		path = append(path, &t.racks[from.host/t.RackSize].up, t.core, &t.racks[to.host/t.RackSize].down)
+	}
+	return slices.DeleteFunc(path, func(l *Link) bool { return l.Bandwidth == 0 })
+}
+
+// An Address is all that decides how long a transfer takes between two ports that have their path to themselves.
+// It names a host or a rack only where that matters, so ports that are equally far from all others have equal addresses.
+type Address struct {
+	own, ofHost, ofRack float64 // the bandwidths met on leaving each
+	host, rack          int
+	latency             engine.Time
+}
+
+const anywhere = -1
+
+// Address gives that of a port whose links are as fast up as down.
+func (t *Tree) Address(p Port) Address {
+	limit := func(bandwidth float64) float64 { return cmp.Or(bandwidth, math.Inf(1)) }
+	a := Address{math.Inf(1), limit(t.hosts[p.host].up.Bandwidth), math.Inf(1), anywhere, anywhere, t.Latency}
+	if a.own = a.ofHost; p.guest != nil {
+		a.own = limit(p.guest.up.Bandwidth)
+	}
+	if t.RackSize > 0 {
+		a.ofRack = min(limit(t.RackBandwidth), limit(t.CoreBandwidth))
+	}
+	if min(a.ofHost, a.ofRack) < a.own && p.guest != nil {
+		a.host = p.host
+	}
+	if a.ofRack < min(a.own, a.ofHost) {
+		a.rack = p.host / t.RackSize
+	}
+	return a
+}
+
+// Bandwidth is that to another port, and may be infinite.
+func (a *Address) Bandwidth(to *Address) float64 {
+	switch {
+	case a.host == to.host && a.host != anywhere:
+		return min(a.own, to.own)
+	case a.rack == to.rack && a.rack != anywhere:
+		return min(a.own, to.own, a.ofHost, to.ofHost)
+	}
+	return min(a.own, to.own, a.ofHost, to.ofHost, a.ofRack)
+}
+
+// Transfer is how long data takes to another port. No data takes no time.
+func (a *Address) Transfer(size workloads.Bytes, to *Address) engine.Time {
+	if size == 0 {
+		return 0
+	}
+	return a.latency.Add(engine.Seconds(float64(size) / a.Bandwidth(to)))
+}
+
+// MeanTransfer gives the seconds of each byte and of each transfer, as means over all pairs of different ports.
+func MeanTransfer(ports []Address) (perByte, perTransfer float64) {
+	if len(ports) < 2 {
+		return 0, 0
+	}
+	kinds, kindOf := Kinds(ports)
+	counts := make([]float64, len(kinds))
+	for _, kind := range kindOf {
+		counts[kind]++
+	}
+	for i := range kinds {
+		perByte += counts[i] * (counts[i] - 1) / 2 / kinds[i].Bandwidth(&kinds[i])
+		for j := range i {
+			perByte += counts[i] * counts[j] / kinds[i].Bandwidth(&kinds[j])
 		}
 	}
-	return append(path, &t.hosts[to].down)
+	return perByte / (float64(len(ports)) * float64(len(ports)-1) / 2), ports[0].latency.Seconds()
+}
+
+// Kinds gives the different addresses in order of first sight, and each port's position among them.
+func Kinds(ports []Address) (kinds []Address, kindOf []int) {
+	seen := map[Address]int{}
+	for _, a := range ports {
+		if _, ok := seen[a]; !ok {
+			seen[a], kinds = len(kinds), append(kinds, a)
+		}
+		kindOf = append(kindOf, seen[a])
+	}
+	return kinds, kindOf
 }

@@ -1,120 +1,159 @@
-// Package dag plans workflows: which machine runs each task, and in what order.
+// Package dag holds the schedulers that plan workflows: which machine runs each task, and in what order.
+//
+// Each plans all the tasks that arrive at one instant together, around those that it planned before, with true
+// lengths and with transfers that nothing hinders. The simulation then carries the plan out.
 package dag
 
 import (
+	"math"
 	"slices"
 
+	"github.com/google/btree"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/entities/network"
 	"github.com/virga/virga/workloads"
 )
 
-// A Problem is a workflow and the machines that it may use, all free from time 0. A machine runs one task at a time.
-// Data goes between two machines at the smaller of their bandwidths, and takes no time on one.
-type Problem struct {
+// A problem is some tasks to plan, and the machines that they may use.
+type problem struct {
 	*workloads.Graph
-	Bandwidths []float64     // by machine, in bytes a second
-	Times      []engine.Time // of each task on each machine, task by task
+	machines []machine
+	now      engine.Time
+
+	times   []engine.Time // of each task on each machine, task by task; never if it cannot run there
+	needs   []workloads.Resources
+	outside [][]input // by task, from parents that are not in the problem
+	append  bool      // a task may not take a gap before the last time that its machine is full
+
+	costs      workloads.Costs // means over the machines
+	optimistic []engine.Time   // made when first asked for
 }
 
-func (p *Problem) machines() int { return len(p.Bandwidths) }
+const never = engine.Horizon
 
-func (p *Problem) times(task int32) []engine.Time {
-	return p.Times[int(task)*p.machines():][:p.machines()]
+type machine struct {
+	id      cluster.MachineID
+	address network.Address
+	cores   float64
+	opens   engine.Time
+	booked  *calendar
 }
 
-func (p *Problem) transfer(data workloads.Bytes, from, to int) engine.Time {
+// An input is data that leaves a machine at a known time.
+type input struct {
+	data    workloads.Bytes
+	leaves  engine.Time
+	from    cluster.MachineID
+	address network.Address
+}
+
+func (in *input) arrives(on *machine) engine.Time {
+	if in.from == on.id {
+		return in.leaves
+	}
+	return in.leaves.Add(in.address.Transfer(in.data, &on.address))
+}
+
+// row gives a task's part of a table that is laid out as the times are.
+func (p *problem) row(table []engine.Time, task int32) []engine.Time {
+	return table[int(task)*len(p.machines):][:len(p.machines)]
+}
+
+func (p *problem) transfer(data workloads.Bytes, from, to int) engine.Time {
 	if from == to {
 		return 0
 	}
-	return engine.Seconds(float64(data) / min(p.Bandwidths[from], p.Bandwidths[to]))
+	return p.machines[from].address.Transfer(data, &p.machines[to].address)
 }
 
-// meanTime is a task's seconds, over the machines.
-func (p *Problem) meanTime(task int32) (mean float64) {
-	for _, t := range p.times(task) {
-		mean += float64(t)
+func (p *problem) addresses() (all []network.Address) {
+	for _, m := range p.machines {
+		all = append(all, m.address)
 	}
-	return mean / float64(p.machines()) / 1e9
+	return all
 }
 
-// meanSlowness is the seconds that a byte takes, over the pairs of different machines.
-func (p *Problem) meanSlowness() (mean float64) {
-	m := p.machines()
-	for i, bandwidth := range slices.Sorted(slices.Values(p.Bandwidths))[:m-1] {
-		mean += float64(m-1-i) / bandwidth / float64(m*(m-1)/2)
-	}
-	return mean
-}
-
-// upwardRanks gives each task's mean time to the end of the workflow, itself included.
-func (p *Problem) upwardRanks() []float64 {
-	ranks, slowness := make([]float64, p.Tasks()), p.meanSlowness()
-	for _, task := range slices.Backward(p.Order) {
-		for _, d := range p.Children(task) {
-			ranks[task] = max(ranks[task], float64(d.Data)*slowness+ranks[d.Child])
+// measure completes a problem with its mean costs.
+func (p *problem) measure() {
+	p.costs.Tasks = make([]float64, p.Tasks())
+	for task := range int32(p.Tasks()) {
+		var sum, n float64
+		for _, t := range p.row(p.times, task) {
+			if t != never {
+				sum, n = sum+float64(t), n+1
+			}
 		}
-		ranks[task] += p.meanTime(task)
+		p.costs.Tasks[task] = sum / n / 1e9
 	}
-	return ranks
+	if len(p.Dependencies()) > 0 {
+		p.costs.PerByte, p.costs.PerTransfer = network.MeanTransfer(p.addresses())
+	}
 }
 
-// downwardRanks gives each task's mean time from the start of the workflow, itself left out.
-func (p *Problem) downwardRanks() []float64 {
-	ranks, slowness := make([]float64, p.Tasks()), p.meanSlowness()
-	for _, task := range p.Order {
-		end := ranks[task] + p.meanTime(task)
-		for _, d := range p.Children(task) {
-			ranks[d.Child] = max(ranks[d.Child], end+float64(d.Data)*slowness)
-		}
-	}
-	return ranks
-}
+// meanTime, in seconds, is the unit in which searches and learners see times. It is never 0.
+func (p *problem) meanTime() float64 { return max(stat.Mean(p.costs.Tasks, nil), 1e-9) }
 
-// optimisticCosts gives, laid out as Times, the least time from a task's end on a machine to the end of the workflow,
+// optimisticCosts gives the least time from each task's end on each machine to the end of the workflow,
 // if no machine were ever busy.
-func (p *Problem) optimisticCosts() []engine.Time {
-	m := p.machines()
-	costs := make([]engine.Time, len(p.Times))
-	// Machines with one bandwidth are equally far away, so only the best of each such class can matter.
-	classes := slices.Compact(slices.Sorted(slices.Values(p.Bandwidths)))
-	classOf, best := make([]int, m), make([]engine.Time, len(classes))
-	for k, bandwidth := range p.Bandwidths {
-		classOf[k], _ = slices.BinarySearch(classes, bandwidth)
+func (p *problem) optimisticCosts() []engine.Time {
+	if p.optimistic != nil {
+		return p.optimistic
 	}
-	elsewhere := make([]engine.Time, len(classes))
+	p.optimistic = make([]engine.Time, len(p.times))
+	// Machines with one address are equally far away, so only the best of each kind can matter.
+	kinds, kindOf := network.Kinds(p.addresses())
+	best, elsewhere := make([]engine.Time, len(kinds)), make([]engine.Time, len(kinds))
 	for _, child := range slices.Backward(p.Order) {
-		after, times := costs[int(child)*m:][:m], p.times(child)
-		for class := range best {
-			best[class] = engine.Horizon
+		after, times := p.row(p.optimistic, child), p.row(p.times, child)
+		for kind := range best {
+			best[kind] = never
 		}
-		for k := range m {
-			best[classOf[k]] = min(best[classOf[k]], times[k].Add(after[k]))
+		for k, kind := range kindOf {
+			best[kind] = min(best[kind], times[k].Add(after[k]))
 		}
 		for _, d := range p.Parents(child) {
-			for from := range classes {
-				elsewhere[from] = engine.Horizon
-				for to := range classes {
-					elsewhere[from] = min(elsewhere[from], best[to].Add(engine.Seconds(float64(d.Data)/classes[min(from, to)])))
+			for from := range kinds {
+				elsewhere[from] = never
+				for to := range kinds {
+					elsewhere[from] = min(elsewhere[from], best[to].Add(kinds[from].Transfer(d.Data, &kinds[to])))
 				}
 			}
-			own := costs[int(d.Parent)*m:][:m]
-			for k := range m {
-				own[k] = max(own[k], min(times[k].Add(after[k]), elsewhere[classOf[k]]))
+			own := p.row(p.optimistic, d.Parent)
+			for k, kind := range kindOf {
+				own[k] = max(own[k], min(times[k].Add(after[k]), elsewhere[kind]))
 			}
 		}
 	}
-	return costs
+	return p.optimistic
 }
 
-// CriticalPath is the longest path with every task on its fastest machine and no transfers. No plan is shorter.
-func (p *Problem) CriticalPath() (longest engine.Time) {
-	ends := make([]engine.Time, p.Tasks())
-	for _, task := range p.Order {
-		for _, d := range p.Parents(task) {
-			ends[task] = max(ends[task], ends[d.Parent])
-		}
-		ends[task] = ends[task].Add(slices.Min(p.times(task)))
-		longest = max(longest, ends[task])
+// orderBy takes the task of the highest priority whose parents are taken, the earlier on a tie.
+// A plain sort would not do, since a child may rank above its parent.
+func (p *problem) orderBy(priorities []float64) (order []int32) {
+	// Sums that are equal may differ in their last bits, by the order in which they were added.
+	for i, priority := range priorities {
+		priorities[i] = math.Float64frombits((math.Float64bits(priority) + 1<<9) &^ (1<<10 - 1))
 	}
-	return longest
+	ready := btree.NewG(16, func(a, b int32) bool { return priorities[a] > priorities[b] || priorities[a] == priorities[b] && a < b })
+	waitsFor := make([]int, p.Tasks())
+	for task := range int32(p.Tasks()) {
+		if waitsFor[task] = len(p.Parents(task)); waitsFor[task] == 0 {
+			ready.ReplaceOrInsert(task)
+		}
+	}
+	for task, ok := ready.DeleteMin(); ok; task, ok = ready.DeleteMin() {
+		order = append(order, task)
+		for _, d := range p.Children(task) {
+			if waitsFor[d.Child]--; waitsFor[d.Child] == 0 {
+				ready.ReplaceOrInsert(d.Child)
+			}
+		}
+	}
+	return order
 }
+
+// byUpwardRank is HEFT's order.
+func (p *problem) byUpwardRank() []int32 { return p.orderBy(p.UpwardRanks(&p.costs)) }

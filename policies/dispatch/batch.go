@@ -38,6 +38,7 @@ type member struct {
 	keyed
 	need  workloads.Resources
 	spans bool
+	tied  bool // its finish depends on more than its need and length, so it is a class of its own
 }
 
 // A class is the tasks with one need that are still to be mapped, and the last known best choice for the first.
@@ -70,7 +71,7 @@ func (p *batch) classify(v *cluster.View) {
 	p.members, p.classes = p.members[:0], p.classes[:0]
 	for order, id := range p.gathered {
 		t := v.Task(id)
-		p.members = append(p.members, member{keyed{p.sign * t.Length, order, id}, t.Need, t.Spans})
+		p.members = append(p.members, member{keyed{p.sign * t.Length, order, id}, t.Need, t.Spans, v.Tied(t)})
 	}
 	slices.SortFunc(p.members, func(a, b member) int {
 		if kind := a.compareNeeds(b); kind != 0 {
@@ -106,6 +107,12 @@ func (a member) compareNeeds(b member) int {
 	switch {
 	case a.need != b.need:
 		return cmp.Or(cmp.Compare(a.need.Cores, b.need.Cores), cmp.Compare(a.need.Memory, b.need.Memory))
+	case a.tied && b.tied:
+		return a.order - b.order
+	case a.tied:
+		return 1
+	case b.tied:
+		return -1
 	case a.spans == b.spans:
 		return 0
 	case a.spans:

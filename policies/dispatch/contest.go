@@ -26,7 +26,7 @@ type extreme struct {
 	need   workloads.Resources
 	length float64
 	order  int
-	spans  bool
+	odd    bool // some task below spans or is tied, so the imaginary one bounds nothing
 	alive  bool
 	// Mapping a task only makes finishes later, so for Min-Min the last one found is still a bound.
 	finish engine.Time
@@ -60,7 +60,7 @@ func (c *contest) enter(i int, alive bool) {
 	node := len(c.tree)/2 + i
 	if c.tree[node] = (extreme{}); alive {
 		first := c.classes[i].tasks[0]
-		c.tree[node] = extreme{first.need, max(first.key, -first.key), first.order, first.spans, true, c.classes[i].best.Finish}
+		c.tree[node] = extreme{first.need, max(first.key, -first.key), first.order, first.spans || first.tied, true, c.classes[i].best.Finish}
 	}
 	for node /= 2; node > 0; node /= 2 {
 		a, b := c.tree[2*node], c.tree[2*node+1]
@@ -69,9 +69,9 @@ func (c *contest) enter(i int, alive bool) {
 			a = b
 		case !b.alive:
 		case c.latest:
-			a = extreme{a.need.Max(b.need), max(a.length, b.length), min(a.order, b.order), a.spans || b.spans, true, 0}
+			a = extreme{a.need.Max(b.need), max(a.length, b.length), min(a.order, b.order), a.odd || b.odd, true, 0}
 		default:
-			a = extreme{a.need.Min(b.need), min(a.length, b.length), min(a.order, b.order), a.spans || b.spans, true, min(a.finish, b.finish)}
+			a = extreme{a.need.Min(b.need), min(a.length, b.length), min(a.order, b.order), a.odd || b.odd, true, min(a.finish, b.finish)}
 		}
 		c.tree[node] = a
 	}
@@ -89,7 +89,9 @@ func (c *contest) bound(node int) standing {
 	if i := node - len(c.tree)/2; i >= 0 {
 		c.classes[i].review(c.view)
 		e.finish = c.classes[i].best.Finish
-	} else if best, ok := c.view.Best(workloads.Task{Need: e.need, Length: e.length}, cluster.EarliestFinish); !ok || e.spans {
+	} else if e.odd {
+		return standing{finish: -engine.Horizon}
+	} else if best, ok := c.view.Best(workloads.Task{Need: e.need, Length: e.length}, cluster.EarliestFinish); !ok {
 		return standing{finish: -engine.Horizon}
 	} else if e.finish = max(e.finish, best.Finish); c.latest {
 		e.finish = best.Finish

@@ -76,12 +76,18 @@ func (p *easy) startFirst(v *cluster.View, id cluster.TaskID) bool {
 
 func (p *easy) hold(v *cluster.View, id cluster.TaskID) {
 	t := v.Task(id)
-	p.backlog.add(id, &t, p.length(&t))
+	length := p.length(&t)
+	for m, seconds := range v.Runtimes(t) {
+		length = min(length, seconds*v.MIPS(cluster.MachineID(m)))
+	}
+	p.backlog.add(id, &t, length)
 }
 
 func (p *easy) expectedEnd(v *cluster.View, t *workloads.Task, shares []cluster.Share) (end engine.Time) {
+	expected := *t
+	expected.Length = p.length(t)
 	for _, share := range shares {
-		end = max(end, v.Now().Add(v.Duration(p.length(t), share.Machine)))
+		end = max(end, v.Now().Add(v.Occupancy(expected, share.Machine)))
 	}
 	return end
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +27,7 @@ Each run is stored as it ends, so the same command resumes a study that was inte
 func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "replay TRACE...", Short: "Compare policies on a trace, with no scenario file", Args: takes(1, -1),
-		Long: `Compare fcfs, sjf and easy on a trace: a file, a folder or a pattern.
+		Long: `Compare fcfs, sjf and easy on a trace (a file, a folder or a pattern), or heft and its rivals on a workflow.
 The platform is sized from the trace. The scenario used is saved with the results, ready to copy and change.`,
 		Example: `  virga replay DAS2-fs1-2003-1.swf.gz --load 0.9
   virga replay clusterdata-2011-2 --set 'policies.scheduler=["easy", "mct"]'`,
@@ -52,7 +53,7 @@ func blame(err error) error {
 		return err
 	}
 	if errors.Is(err, context.Canceled) {
-		return failure{errors.New("interrupted; the finished runs are stored, and the same command resumes")}
+		return failure{errors.New("interrupted; the finished runs and the trainings' checkpoints are stored, and the same command resumes")}
 	}
 	return failure{err}
 }
@@ -126,13 +127,20 @@ func (a *app) trainCommand() *cobra.Command {
 	return a.withScenario(cmd, func(s *scenarios.Scenario) error {
 		ctx, stop := interruptible()
 		defer stop()
+		for _, line := range s.Describe() {
+			a.log.Info().Msg(line)
+		}
 		var finish func()
 		options.Progress, finish = a.progress()
 		models, err := s.Train(ctx, *options)
-		if finish(); err == nil && models == 0 {
-			fmt.Fprintln(a.stdout, "no policy in this scenario learns, so there is nothing to train")
-		} else if err == nil {
-			fmt.Fprintln(a.stdout, study.Count(models, "model"), "in", s.Folder(*options))
+		switch finish(); {
+		case err != nil:
+		case a.json:
+			a.stdout.Write(study.JSON(map[string]any{"models": append([]string{}, models...)}))
+		case models == nil:
+			fmt.Fprintln(a.stdout, "no policy in this scenario is trained beforehand, so there is nothing to train")
+		default:
+			fmt.Fprintln(a.stdout, report.Printable(strings.Join(models, "\n")))
 		}
 		return blame(err)
 	})

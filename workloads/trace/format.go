@@ -30,13 +30,14 @@ const (
 	DAX        Format = "dax"
 	WfFormat   Format = "wfformat"
 	DOT        Format = "dot"
+	STG        Format = "stg"
 	ETC        Format = "etc"
 )
 
 // Formats lists the formats by name.
 func Formats() []string {
 	return []string{string(SWF), string(GWF), string(BorgJSON), string(BorgCSV), string(BorgKaggle), string(Google2011), string(CSV),
-		string(DAX), string(WfFormat), string(DOT), string(ETC)}
+		string(DAX), string(WfFormat), string(DOT), string(STG), string(ETC)}
 }
 
 func (f Format) isBorg() bool     { return f == Google2011 || f.isBorg2019() }
@@ -71,13 +72,13 @@ func identify(f *text.File, want Format) (kind, error) {
 	switch want {
 	case SWF, GWF:
 		return kind{format: want, table: jobLog}, nil
-	case DAX, WfFormat, DOT:
+	case DAX, WfFormat, DOT, STG:
 		return kind{format: want, table: workflowFile}, nil
 	case ETC:
 		return kind{format: want, table: timeMatrix}, nil
 	}
 	for _, recognise := range []func(*text.File) (kind, bool){
-		recogniseWorkflow, recogniseBorgJSON, recogniseBorgCSV, recogniseJobLog, recogniseTaskList, recogniseGoogle2011, recogniseETC, recogniseByName,
+		recogniseWorkflow, recogniseSTG, recogniseBorgJSON, recogniseBorgCSV, recogniseJobLog, recogniseTaskList, recogniseGoogle2011, recogniseETC, recogniseByName,
 	} {
 		if k, ok := recognise(f); ok && (want == "" || k.format == want) {
 			return k, nil

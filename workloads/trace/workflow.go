@@ -42,6 +42,8 @@ func (r workflowReader) read(s shard) (rows int) {
 		r.addJobs(s, readWfFormat(s, r.trace))
 	case DOT:
 		r.addJobs(s, readDOT(s, r.trace))
+	case STG:
+		r.addJobs(s, readSTG(s))
 	}
 	return len(r.trace.records)
 }
@@ -147,6 +149,32 @@ func (t *Trace) link() (err error) {
 		t.Facts["edge_bytes"] += float64(d.Data)
 	}
 	return nil
+}
+
+// Linked reports whether some task has a parent, or a run time for each machine.
+func (t *Trace) Linked() bool { return t.Columns > 0 || t.Edges != nil && *t.Edges > 0 }
+
+// Workflow gives the tasks that Workload does, with the dependencies among them.
+func (t *Trace) Workflow(scale workloads.Scale, first, end int) *workloads.Workflow {
+	w := &workloads.Workflow{Graph: t.Graph, Members: make([]workloads.Task, 0, end-first)}
+	for task := range t.Workload(scale, first, end).All {
+		if w.Members = append(w.Members, *task); t.Columns > 0 {
+			w.Runtimes = append(w.Runtimes, t.Runtimes(task.ID))
+		}
+	}
+	if t.Graph != nil && end-first == t.Tasks {
+		return w
+	}
+	var within []workloads.Dependency
+	for task := int32(first); t.Graph != nil && task < int32(end); task++ {
+		for _, d := range t.Graph.Parents(task) {
+			if d.Parent >= int32(first) && d.Parent < int32(end) {
+				within = append(within, workloads.Dependency{Parent: d.Parent - int32(first), Child: task - int32(first), Data: d.Data})
+			}
+		}
+	}
+	w.Graph, _ = workloads.NewGraph(end-first, within) // the whole has no cycle
+	return w
 }
 
 // Runtimes gives a task's seconds on each machine, or nil if it has a length instead.

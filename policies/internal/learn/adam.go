@@ -6,8 +6,9 @@ import "math"
 type Adam struct {
 	Rate float64
 
-	steps          int
-	mean, variance []float32
+	// These are its state, for a checkpoint.
+	Steps          int
+	Mean, Variance []float32
 }
 
 // Step moves the weights against their gradients, and clears those.
@@ -15,13 +16,13 @@ func (a *Adam) Step(n *Network) {
 	const beta1, beta2, epsilon = 0.9, 0.999, 1e-8
 	// The moments of a weight whose gradient stays 0 would decay into denormal numbers, which are a hundred times slower.
 	const floor = 1e-25
-	if a.mean == nil {
-		a.mean, a.variance = make([]float32, len(n.Weights)), make([]float32, len(n.Weights))
+	if a.Mean == nil {
+		a.Mean, a.Variance = make([]float32, len(n.Weights)), make([]float32, len(n.Weights))
 	}
-	a.steps++
-	unbias := math.Sqrt(1 - math.Pow(beta2, float64(a.steps)))
-	rate, least := float32(a.Rate*unbias/(1-math.Pow(beta1, float64(a.steps)))), float32(epsilon*unbias)
-	weights, means, variances := n.Weights[:len(n.Gradients)], a.mean[:len(n.Gradients)], a.variance[:len(n.Gradients)]
+	a.Steps++
+	unbias := math.Sqrt(1 - math.Pow(beta2, float64(a.Steps)))
+	rate, least := float32(a.Rate*unbias/(1-math.Pow(beta1, float64(a.Steps)))), float32(epsilon*unbias)
+	weights, means, variances := n.Weights[:len(n.Gradients)], a.Mean[:len(n.Gradients)], a.Variance[:len(n.Gradients)]
 	for i, g := range n.Gradients {
 		mean, variance := beta1*means[i]+(1-beta1)*g+floor, beta2*variances[i]+(1-beta2)*g*g+floor
 		means[i], variances[i] = mean, variance

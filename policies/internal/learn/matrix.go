@@ -18,6 +18,11 @@ type Matrix struct {
 // Row gives one row, to read or to write.
 func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Cols : (i+1)*m.Cols] }
 
+// Part gives the rows from first up to end, which share the matrix's data.
+func (m Matrix) Part(first, end int) Matrix {
+	return Matrix{end - first, m.Cols, m.Data[first*m.Cols : end*m.Cols]}
+}
+
 // Resize gives the matrix a new shape and any content. It allocates only to grow.
 func (m *Matrix) Resize(rows, cols int) {
 	if cap(m.Data) < rows*cols {

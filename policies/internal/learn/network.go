@@ -3,6 +3,7 @@ package learn
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 )
 
 // A Network is layers in a row. It belongs to one goroutine, since even Forward writes to its buffers.
@@ -49,3 +50,6 @@ func (n *Network) Backward(gradient Matrix) {
 		gradient = n.layers[i].backward(gradient, i > 0)
 	}
 }
+
+// Finite reports whether no weight has overflowed.
+func (n *Network) Finite() bool { return !slices.ContainsFunc(n.Weights, isNotFinite) }

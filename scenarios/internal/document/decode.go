@@ -23,6 +23,11 @@ type Decoder interface{ Decode(value any) error }
 // A single value is taken for a list of one.
 func Decode(value, target any) error { return decode(value, reflect.ValueOf(target).Elem(), "") }
 
+// DecodeWithin is Decode under the limits of a field's tag.
+func DecodeWithin(value, target any, limits reflect.StructTag) error {
+	return decode(value, reflect.ValueOf(target).Elem(), limits)
+}
+
 func decode(value any, into reflect.Value, tag reflect.StructTag) (err error) {
 	switch target := into.Addr().Interface().(type) {
 	case Decoder:

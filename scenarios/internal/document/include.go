@@ -59,7 +59,7 @@ func merge(into, from Table) {
 }
 
 func isDistribution(t Table) bool {
-	names := strings.Fields("uniform exponential normal lognormal weibull pareto choice cycle sequence")
+	names := strings.Fields("uniform loguniform exponential normal lognormal weibull pareto choice cycle sequence")
 	return len(t) == 1 && slices.Contains(names, fold(Keys(t)[0]))
 }
 
@@ -97,7 +97,8 @@ func WithoutPaths(value any) any {
 	case Table:
 		t := Table{}
 		for key, member := range v {
-			if t[fold(key)] = ""; !isPathKey(key) {
+			_, isTable := member.(Table) // such as a source that is called "model"
+			if t[fold(key)] = ""; isTable || !isPathKey(key) {
 				t[fold(key)] = WithoutPaths(member)
 			}
 		}

@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -71,6 +72,22 @@ func Size(value any) (workloads.Bytes, error) {
 		return workloads.ParseBytes(fmt.Sprint(value))
 	}
 	return 0, Expected(`a size like "2 GiB"`, value)
+}
+
+// Bandwidth reads bytes a second from the likes of "20 MB/s", "10 Gb/s", "1 Gbit/s" and "100 Mbps".
+func Bandwidth(value any) (float64, error) {
+	text, _ := value.(string)
+	parts := regexp.MustCompile(`^(.*?[bB])(its?)? *(?:/ *s|/sec|ps)$`).FindStringSubmatch(strings.TrimSpace(text))
+	if parts != nil {
+		n, unit, ok := measure(parts[1])
+		if parts[2] != "" || strings.HasSuffix(text, "bps") {
+			unit = strings.ToUpper(unit[:len(unit)-1]) + "b"
+		}
+		if bytes, known := workloads.BytesIn(unit); ok && known && n*bytes >= 1e-3 && n*bytes <= 1e18 {
+			return n * bytes, nil
+		}
+	}
+	return 0, Expected(`a bandwidth above 0 that tells bytes from bits, like "20 MB/s" or "10 Gb/s"`, value)
 }
 
 // Watts reads a power: a bare number of watts, or one in W or kW.

@@ -11,8 +11,7 @@ import (
 )
 
 // group gives the number of the first machine in the group that a change names, and the size of the group.
-func (m *Model) group(change *spec.Change) (first, size int) {
-	counts, vms := m.counts()
+func group(change *spec.Change, counts, vms []int) (first, size int) {
 	if change.VMs != "" {
 		counts = vms
 	}
@@ -20,8 +19,9 @@ func (m *Model) group(change *spec.Change) (first, size int) {
 }
 
 func (m *Model) checkChanges() error {
+	hosts, vms := m.mostCounts()
 	for i, change := range m.spec.Changes {
-		if _, size := m.group(&change); change.Count > size {
+		if _, size := group(&change, hosts, vms); change.Count > size {
 			return document.Errorf(fmt.Sprintf("changes.%d.count", i), "is more than the %d in the group; lower it", size)
 		}
 	}
@@ -34,9 +34,9 @@ func (m *Model) scheduleChanges(e *engine.Engine, c *cluster.Cluster, s *site) {
 		e.At(r.at, engine.Failure, func() { c.Release(r.vm) })
 	}
 	for _, change := range m.spec.Changes {
-		first, size := m.group(&change)
+		first, size := group(&change, s.hostCounts, s.vmCounts)
 		e.At(change.At, engine.Failure, func() {
-			for i := range cmp.Or(change.Count, size) {
+			for i := range min(cmp.Or(change.Count, size), size) {
 				apply(c, &change, first+i)
 			}
 		})

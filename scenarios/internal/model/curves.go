@@ -11,6 +11,10 @@ func sections() []study.Section {
 	time := study.Axis{Title: "time", Unit: "s"}
 	return []study.Section{
 		{
+			Curve: "learning", Heading: "Learning", Title: "Greedy makespan over HEFT's during training", Pooled: true,
+			X: study.Axis{Title: "episodes"}, Y: study.Axis{Title: "makespan ratio", Loose: true},
+		},
+		{
 			Curve: "response", Heading: within, Title: "Distribution of response times", Pooled: true,
 			X: study.Axis{Title: "response time", Unit: "s", Log: true}, Y: study.Axis{Title: "tasks at or below", Unit: study.Share},
 		},

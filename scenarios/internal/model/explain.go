@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/workloads"
 )
@@ -45,6 +46,8 @@ func describeWait(w cluster.Wait) Wait {
 		cluster.NoCapacity:    {"no capacity", "no machine had room for it", "it was in a machine's queue, and no machine had room for it"},
 		cluster.HeldByPolicy:  {"held back by the policy", "a machine had room, but the scheduler did not start it", "a machine had room, but the scheduler had queued it behind other work"},
 		cluster.MachineWaking: {"a machine waking", "a machine that it could use was booting, or yet to start", "its machine was booting"},
+		cluster.Dependency:    {"a dependency", "a task that it depends on had not completed", "a task that it depends on had not completed"},
+		cluster.DataInTransit: {"data in transit", "its machine had room, but its data was on the way", "its machine had room, but its data was on the way"},
 		cluster.MachinePaused: {"a machine paused", "the only machines that could hold it were paused", "its machine was paused"},
 	}[w.Cause]
 	if w.Queued {
@@ -54,8 +57,12 @@ func describeWait(w cluster.Wait) Wait {
 }
 
 // Explain simulates a run again, and follows one task. The source may be empty unless several have a task of that name.
-func (m *Model) Explain(ctx context.Context, run Run, sourceName, task string) (*Explanation, error) {
-	site := m.platform(run.Seed)
+func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, sourceName, task string) (*Explanation, error) {
+	scheduler, err := run.build(policies.SchedulerSlot, models)
+	if err != nil {
+		return nil, err
+	}
+	site := m.platform(run)
 	wanted, err := m.findTask(m.workload(run, site), sourceName, task)
 	if err != nil {
 		return nil, err
@@ -63,11 +70,12 @@ func (m *Model) Explain(ctx context.Context, run Run, sourceName, task string) (
 	chosen := func(t *workloads.Task) bool { return t.ID == wanted.ID && t.Source == wanted.Source }
 	x := &Explanation{Task: task, Source: m.sources[wanted.Source].name, Cores: wanted.Need.Cores.Float(), ByCause: map[string]float64{}, Waits: []Wait{}}
 	var all tally
-	_, result, err := m.simulate(ctx, run, site, cluster.Config{Explain: chosen, Observe: func(o *cluster.Outcome) {
+	observe := func(o *cluster.Outcome) {
 		if all.add(o); chosen(o.Task) {
 			x.describe(o)
 		}
-	}})
+	}
+	_, result, err := m.simulate(ctx, run, site, cluster.Config{Scheduler: scheduler.(cluster.Scheduler), Workflows: m.finder(run, site), Explain: chosen, Observe: observe})
 	for _, w := range result.Waits {
 		wait := describeWait(w)
 		x.Waits, x.Waited = append(x.Waits, wait), (w.To - wanted.Arrival).Seconds()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/scenarios/internal/study"
@@ -65,7 +66,7 @@ func (f *taskCSV) write(o *cluster.Outcome) {
 	f.Text(source.taskName(t.ID))
 	f.Text(source.name)
 	f.Time(t.Arrival, true)
-	f.Time(t.Arrival, true)
+	f.Time(o.Ready, o.Ready != engine.Horizon)
 	f.Time(o.Start, len(o.Shares) > 0)
 	f.Time(o.Finish, o.State == cluster.Completed)
 	f.Number(t.Need.Cores.Float())
@@ -91,14 +92,10 @@ func machineList(shares []cluster.Share) string {
 	return string(list)
 }
 
-func (m *Model) writeMachines(folder string, c *cluster.Cluster) error {
+func (m *Model) writeMachines(folder string, c *cluster.Cluster, on *site) error {
 	file := create(folder, "machines.csv")
 	f := study.NewCSV(file, "machine", "group", "host", "cores", "mips", "lifetime_s", "work_mi", "busy", "energy_j")
-	groups, vms := m.spec.Groups()
-	counts, vmCounts := m.counts()
-	if len(vms) > 0 {
-		groups, counts = vms, vmCounts
-	}
+	groups, counts := m.machineGroups(), on.machineCounts()
 	id, metered := cluster.MachineID(0), m.metered()
 	for g, name := range spec.Names(groups) {
 		for range counts[g] {

@@ -23,18 +23,17 @@ type gantt struct {
 }
 
 func (m *Model) newGantt(on *site) *gantt {
-	g := &gantt{Gantt: study.Gantt{Row: "host", Size: "cores", AllRows: len(on.Hosts)}, model: m, from: m.spec.Output.GanttFrom, to: engine.Horizon}
-	cores := func(i int) float64 { return on.Hosts[i].Cores.Float() }
+	g := &gantt{Gantt: study.Gantt{Row: "host", Size: "cores", AllRows: on.machines()}, model: m, from: m.spec.Output.GanttFrom, to: engine.Horizon}
 	if len(on.VMs) > 0 {
-		g.Row, g.AllRows, cores = "VM", len(on.VMs), func(i int) float64 { return on.VMs[i].Cores.Float() }
+		g.Row = "VM"
 	}
 	for i := range min(g.AllRows, ganttRows) {
-		g.Sizes = append(g.Sizes, cores(i))
+		g.Sizes = append(g.Sizes, on.machine(i).Cores.Float())
 	}
 	return g
 }
 
-func (g *gantt) add(o *cluster.Outcome) {
+func (g *gantt) add(o *cluster.Outcome, critical bool) {
 	end := o.Finish
 	if o.State != cluster.Completed {
 		end = engine.Horizon
@@ -43,7 +42,7 @@ func (g *gantt) add(o *cluster.Outcome) {
 		if int(share.Machine) < len(g.Sizes) && end > max(g.from, o.Start) {
 			g.Bars = append(g.Bars, study.Bar{
 				Name: study.ValidText(g.model.sources[o.Task.Source].taskName(o.Task.ID)), Row: int(share.Machine), Size: share.Cores.Float(),
-				Start: o.Start.Seconds(), End: end.Seconds(), Wait: study.Round((o.Start - o.Task.Arrival).Seconds()),
+				Start: o.Start.Seconds(), End: end.Seconds(), Wait: study.Round((o.Start - o.Ready).Seconds()), Critical: critical,
 			})
 		}
 	}

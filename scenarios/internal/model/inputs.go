@@ -1,7 +1,9 @@
 package model
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -16,6 +18,7 @@ import (
 type Inputs struct {
 	log    zerolog.Logger
 	traces map[inputKey]*trace.Trace
+	models map[string][]byte
 	warned map[string]bool
 	hashes map[string]string // by path
 
@@ -31,7 +34,7 @@ type inputKey struct {
 
 // NewInputs returns an empty cache.
 func NewInputs(log zerolog.Logger) *Inputs {
-	return &Inputs{log: log, traces: map[inputKey]*trace.Trace{}, warned: map[string]bool{}, hashes: map[string]string{}}
+	return &Inputs{log: log, traces: map[inputKey]*trace.Trace{}, models: map[string][]byte{}, warned: map[string]bool{}, hashes: map[string]string{}}
 }
 
 // Trace reads a trace, or gives it again.
@@ -70,8 +73,6 @@ func (in *Inputs) Trace(paths []string, options trace.Options) (*trace.Trace, er
 func (in *Inputs) Tasks(paths []string, options trace.Options) (*trace.Trace, error) {
 	t, err := in.Trace(paths, options)
 	switch {
-	case err == nil && (t.Edges != nil && *t.Edges > 0 || t.Columns > 0):
-		return nil, fmt.Errorf(`%s: has dependencies, or a run time for each machine; "virga inspect" reads those, but they cannot be simulated yet`, t.Files[0])
 	case err != nil || t.Tasks > 0:
 		return t, err
 	case t.Rows == 0:
@@ -80,6 +81,25 @@ func (in *Inputs) Tasks(paths []string, options trace.Options) (*trace.Trace, er
 		return nil, fmt.Errorf("%s: has machines but no tasks; add the task_events or instance_events files", t.Files[0])
 	}
 	return nil, fmt.Errorf(`%s: none of its %d rows gives a task; "virga inspect" shows why`, strings.Join(paths, ", "), t.Rows)
+}
+
+// mostModelBytes is far above any network here.
+const mostModelBytes = 256 << 20
+
+// Model reads a learner's file, or gives it again.
+func (in *Inputs) Model(path string) (model []byte, sha256Hex string, err error) {
+	if in.models[path] == nil {
+		if info, err := os.Stat(path); err != nil {
+			return nil, "", fmt.Errorf(`%s: there is no such file; "virga train" lists the models that it writes`, path)
+		} else if !info.Mode().IsRegular() || info.Size() > mostModelBytes {
+			return nil, "", fmt.Errorf("%s: is not a file of at most %d MiB; name the %s itself", path, mostModelBytes>>20, ModelFile)
+		}
+		if in.models[path], err = os.ReadFile(path); err != nil {
+			return nil, "", err
+		}
+		in.hashes[path] = fmt.Sprintf("%x", sha256.Sum256(in.models[path]))
+	}
+	return in.models[path], in.hashes[path], nil
 }
 
 // Files lists every file that has been read.

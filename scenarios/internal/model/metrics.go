@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/scenarios/internal/study"
@@ -14,6 +15,11 @@ func Metrics() []study.Metric {
 		{Name: "makespan_s", Title: "makespan", Unit: "s", Better: lower, Shown: charted},
 		{Name: "makespan_bound_s", Title: "makespan bound", Unit: "s"},
 		{Name: "makespan_gap", Title: "gap to bound", Unit: study.Share, Better: lower, GapOf: &[2]string{"makespan_s", "makespan_bound_s"}},
+		{Name: "makespan_planned_s", Title: "planned makespan", Unit: "s"},
+		{Name: "makespan_ratio", Title: "makespan ratio", Better: lower, RatioOf: "makespan_s"},
+		{Name: "makespan_win_share", Title: "shorter in", Unit: study.Share, Better: higher, WinsOf: "makespan_s"},
+		{Name: "workflow_response_mean_s", Title: "mean workflow response", Unit: "s", Better: lower},
+		{Name: "critical_on_fastest", Title: "critical tasks on the fastest", Unit: study.Share},
 		{Name: "wait_mean_s", Title: "mean wait", Unit: "s", Better: lower, Shown: charted},
 		{Name: "response_mean_s", Title: "mean response", Unit: "s", Better: lower, Shown: charted},
 		{Name: "response_p95_s", Title: "p95 response", Unit: "s", Better: lower, Shown: charted},
@@ -23,8 +29,10 @@ func Metrics() []study.Metric {
 		{Name: "vm_utilization", Title: "VM utilization", Unit: study.Share, Better: higher},
 		{Name: "energy_kwh", Title: "energy", Unit: "kWh", Better: lower, Shown: charted, Additive: true},
 		{Name: "energy_idle_kwh", Title: "idle energy", Unit: "kWh", Better: lower},
+		{Name: "cost", Title: "cost", Better: lower, Shown: charted},
 		{Name: "tasks_completed", Title: "completed", Better: higher, Shown: tabled, Additive: true},
 		{Name: "tasks_measured", Title: "measured", Additive: true},
+		{Name: "workflows_measured", Title: "workflows", Additive: true},
 		{Name: "tasks_rejected", Title: "rejected", Better: lower, Shown: study.UnlessZero, Additive: true},
 		{Name: "tasks_failed", Title: "failed", Better: lower, Shown: study.UnlessZero, Additive: true},
 		{Name: "tasks_unfinished", Title: "unfinished", Better: lower, Shown: study.UnlessZero, Additive: true},
@@ -34,20 +42,42 @@ func Metrics() []study.Metric {
 
 // Presentation says how the model's records are to be shown. A batch is judged by its makespan, and a stream by its response times.
 func (m *Model) Presentation() study.Presentation {
-	time := "makespan_s"
-	if slices.ContainsFunc(m.sources, func(s *source) bool { return spreadsOut(s.windowed(Run{}).First(100_000)) }) {
+	time, on := "makespan_s", m.platform(Run{})
+	if slices.ContainsFunc(m.sources, func(s *source) bool { return spreadsOut(s.windowed(Run{}, on).First(100_000)) }) {
 		time = "response_mean_s"
 	}
-	return study.Presentation{
+	if slices.ContainsFunc(m.sources, func(s *source) bool { return s.linked() && s.workflows() > 1 }) && time != "makespan_s" {
+		time = "workflow_response_mean_s"
+	}
+	p := study.Presentation{
 		Metrics: Metrics(), Headline: time, TradeOff: [2]string{time, "energy_kwh"}, GroupBy: m.spec.Output.GroupBy,
 		GroupSize: "tasks_completed", Sections: sections(),
 	}
+	if on.tariffs != nil && !m.metered() {
+		p.TradeOff[1] = "cost"
+	}
+	if !m.linked() {
+		p.Metrics = slices.DeleteFunc(p.Metrics, func(m study.Metric) bool { return m.RatioOf+m.WinsOf != "" })
+	} else if time != "response_mean_s" {
+		presentWorkflows(&p)
+	}
+	return p
+}
+
+// presentWorkflows leaves the times of single tasks to the summary, since it is whole workflows that their owners wait for.
+func presentWorkflows(p *study.Presentation) {
+	for i, m := range p.Metrics {
+		if strings.HasPrefix(m.Name, "response_") || m.Name == "wait_mean_s" || m.Name == "slowdown_bounded_mean" {
+			p.Metrics[i].Shown = ""
+		}
+	}
+	p.Sections = slices.DeleteFunc(p.Sections, func(s study.Section) bool { return s.Curve == "response" })
 }
 
 const joulesPerKWh = 3.6e6
 
 // record leaves out the metrics that have no meaning in this run, rather than give them as 0.
-func (w *watcher) record(r *cluster.Result, on *site) study.Record {
+func (w *watcher) record(c *cluster.Cluster, r *cluster.Result, on *site) study.Record {
 	metrics := w.all.metrics()
 	metrics["utilization"] = r.Utilization
 	if r.MakespanBound > 0 {
@@ -61,6 +91,12 @@ func (w *watcher) record(r *cluster.Result, on *site) study.Record {
 	}
 	if r.Metered {
 		metrics["energy_kwh"], metrics["energy_idle_kwh"] = r.Joules/joulesPerKWh, r.IdleJoules/joulesPerKWh
+	}
+	if on.tariffs != nil {
+		metrics["cost"] = on.cost(c)
+	}
+	if p := &w.paths; p.completed > 0 {
+		metrics["critical_on_fastest"] = float64(p.onFastest) / float64(p.completed)
 	}
 	if r.VMsRejected > 0 {
 		r.Reasons["VM rejected: no host had the cores, speed, memory and unreserved MIPS for it"] = r.VMsRejected

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
@@ -41,26 +43,44 @@ type Run struct {
 	Replication int
 	Seed        uint64
 	Policies    map[policies.Slot]spec.Choice
+
+	training bool // it is an episode, which its replication numbers
 }
 
 // Simulate carries out a run.
 func (m *Model) Simulate(ctx context.Context, run Run, env study.Env) (study.Record, error) {
-	site := m.platform(run.Seed)
+	site := m.platform(run)
+	scheduler, err := run.build(policies.SchedulerSlot, env.Models)
+	if err != nil {
+		return study.Record{}, err
+	}
 	watch := m.newWatcher(run, site, env)
-	c, result, err := m.simulate(ctx, run, site, cluster.Config{Observe: watch.observe, Audit: env.Audit, Timeline: run.Replication == 0})
+	c, result, err := m.simulate(ctx, run, site, cluster.Config{
+		Scheduler: scheduler.(cluster.Scheduler), Workflows: watch.paths.watch(m.finder(run, site), site),
+		Observe: watch.observe, Audit: env.Audit, Timeline: run.Replication == 0,
+	})
 	if err = cmp.Or(err, watch.close()); err == nil && m.spec.Output.Machines == "csv" {
-		err = m.writeMachines(env.Folder, c)
+		err = m.writeMachines(env.Folder, c, site)
 	}
 	if err != nil {
 		return study.Record{}, err
 	}
-	return watch.record(&result, site), nil
+	record := watch.record(c, &result, site)
+	if reporter, ok := scheduler.(policies.Reporter); ok {
+		metrics, curves := reporter.Report()
+		maps.Copy(record.Metrics, metrics)
+		addCurves(record.Curves, curves)
+	}
+	return record, nil
 }
 
+// simulate completes a configuration that has its scheduler and its finder, and runs it.
 func (m *Model) simulate(ctx context.Context, run Run, on *site, config cluster.Config) (*cluster.Cluster, cluster.Result, error) {
-	config.Platform, config.Tasks = on.Platform, m.workload(run, on)()
-	config.Scheduler = run.Policies[policies.SchedulerSlot].Build().(cluster.Scheduler)
-	config.Placer = run.Policies[policies.PlacementSlot].Build().(cluster.Placer)
+	placer, err := run.build(policies.PlacementSlot, nil)
+	if err != nil {
+		return nil, cluster.Result{}, err
+	}
+	config.Platform, config.Tasks, config.Placer, config.Noise = on.Platform, m.workload(run, on)(), placer.(cluster.Placer), m.noise(run.Seed)
 	e := engine.New(run.Seed)
 	c, err := cluster.New(e, config)
 	if err != nil {
@@ -79,22 +99,36 @@ func (r Run) blame(err error) error {
 	return err
 }
 
-// Describe says in a few lines what a run with the given seed would simulate.
-func (m *Model) Describe(seed uint64) (lines []string) {
-	site := m.platform(seed)
-	describe := func(what string, n int, at func(i int) *cluster.Hardware) {
+// Seed is the scenario's.
+func (m *Model) Seed() uint64 { return uint64(m.spec.Seed) }
+
+// Describe says in a few lines what the first replication would simulate.
+func (m *Model) Describe() []string { return m.describe(Run{Seed: m.Seed()}) }
+
+// DescribeTraining says what the episodes of a training are.
+func (m *Model) DescribeTraining() string {
+	return strings.Join(m.describe(Run{Seed: m.Seed(), training: true}), "; ")
+}
+
+func (m *Model) describe(run Run) (lines []string) {
+	site := m.platform(run)
+	hosts, vms := m.spec.Groups()
+	mostHosts, mostVMs := m.mostCounts()
+	describe := func(what string, groups []spec.Group, most []int, n int, at func(i int) *cluster.Hardware) {
 		var cores float64
 		for i := range n {
 			cores += at(i).Cores.Float()
 		}
-		if n > 0 {
+		if slices.ContainsFunc(groups, spec.Group.CountVaries) {
+			lines = append(lines, "up to "+study.Count(sum(most), what))
+		} else if n > 0 {
 			lines = append(lines, fmt.Sprintf("%s with %s cores in all", study.Count(n, what), study.Figure(cores)))
 		}
 	}
-	describe("host", len(site.Hosts), func(i int) *cluster.Hardware { return &site.Hosts[i].Hardware })
-	describe("VM", len(site.VMs), func(i int) *cluster.Hardware { return &site.VMs[i].Hardware })
+	describe("host", hosts, mostHosts, len(site.Hosts), func(i int) *cluster.Hardware { return &site.Hosts[i].Hardware })
+	describe("VM", vms, mostVMs, len(site.VMs), func(i int) *cluster.Hardware { return &site.VMs[i].Hardware })
 	for _, s := range m.sources {
-		lines = append(lines, s.describe())
+		lines = append(lines, s.describe(run))
 	}
 	return lines
 }
@@ -103,7 +137,7 @@ func (m *Model) Describe(seed uint64) (lines []string) {
 func (m *Model) Varies() bool {
 	hosts, vms := m.spec.Groups()
 	return slices.ContainsFunc(append(hosts, vms...), func(g spec.Group) bool {
-		return g.Cores.Random || g.MIPS.Random || g.Memory.Random || g.Power != nil && (g.Power.Idle.Random || g.Power.Peak.Random)
+		return g.CountVaries() || g.Bandwidth.Random || g.Price.Random || g.Cores.Random || g.MIPS.Random || g.Memory.Random || g.Power != nil && (g.Power.Idle.Random || g.Power.Peak.Random)
 	}) || slices.ContainsFunc(m.spec.VMs, func(v spec.VMs) bool {
 		return v.Start.Random || v.Boot.Random || v.Lifetime.Random
 	}) || slices.ContainsFunc(m.sources, (*source).varies)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -14,7 +15,7 @@ type taskRow struct {
 	ID      string   `parquet:"id"`
 	Source  string   `parquet:"source,dict"`
 	Arrival float64  `parquet:"arrival_s"`
-	Ready   float64  `parquet:"ready_s"`
+	Ready   *float64 `parquet:"ready_s"`
 	Start   *float64 `parquet:"start_s"`
 	Finish  *float64 `parquet:"finish_s"`
 	Cores   float64  `parquet:"cores"`
@@ -44,8 +45,11 @@ func (m *Model) newTaskParquet(file output) *taskParquet {
 func (f *taskParquet) write(o *cluster.Outcome) {
 	t, source := o.Task, f.model.sources[o.Task.Source]
 	row := taskRow{
-		ID: study.ValidText(source.taskName(t.ID)), Source: source.name, Arrival: t.Arrival.Seconds(), Ready: t.Arrival.Seconds(),
+		ID: study.ValidText(source.taskName(t.ID)), Source: source.name, Arrival: t.Arrival.Seconds(),
 		Cores: t.Need.Cores.Float(), Machine: machineList(o.Shares), State: o.State.String(), Reason: o.Reason,
+	}
+	if o.Ready != engine.Horizon {
+		row.Ready = new(o.Ready.Seconds())
 	}
 	if len(o.Shares) > 0 {
 		row.Start = new(o.Start.Seconds())

@@ -3,10 +3,11 @@ package model
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/entities/network"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/workloads"
@@ -24,6 +25,47 @@ type site struct {
 	cluster.Platform
 	releases []release
 	largest  workloads.Resources // of the machines that run tasks
+
+	hostCounts, vmCounts []int    // by group
+	tariffs              []tariff // by machine; nil if none has a price
+	perMI, perByte       float64  // mean seconds, if there are workflows
+}
+
+// A tariff is a price for an hour.
+type tariff struct {
+	price float64
+	byUse bool // of all the machine's cores; otherwise of its lifetime
+}
+
+func (s *site) machines() int { return cmp.Or(len(s.VMs), len(s.Hosts)) }
+
+func (s *site) machine(i int) *cluster.Hardware {
+	if len(s.VMs) > 0 {
+		return &s.VMs[i].Hardware
+	}
+	return &s.Hosts[i].Hardware
+}
+
+func (s *site) machineCounts() []int {
+	if len(s.VMs) > 0 {
+		return s.vmCounts
+	}
+	return s.hostCounts
+}
+
+// machineGroups gives those that run tasks.
+func (m *Model) machineGroups() []spec.Group {
+	hosts, vms := m.spec.Groups()
+	if len(vms) > 0 {
+		return vms
+	}
+	return hosts
+}
+
+// MostMachines is how many may run tasks.
+func (m *Model) MostMachines() int {
+	hosts, vms := m.mostCounts()
+	return cmp.Or(sum(vms), sum(hosts))
 }
 
 type release struct {
@@ -49,13 +91,13 @@ func (m *Model) readMachines(inputs *Inputs) error {
 	return nil
 }
 
-// counts gives the size of each group of hosts and of VMs.
-func (m *Model) counts() (hosts, vms []int) {
+// mostCounts gives the size of each group of hosts and of VMs, at its largest.
+func (m *Model) mostCounts() (hosts, vms []int) {
 	for i, h := range m.spec.Hosts {
-		hosts = append(hosts, cmp.Or(h.Count, len(m.machines[i]), 1))
+		hosts = append(hosts, cmp.Or(h.Count.Most, len(m.machines[i]), 1))
 	}
 	for _, v := range m.spec.VMs {
-		vms = append(vms, cmp.Or(v.Count, 1))
+		vms = append(vms, cmp.Or(v.Count.Most, 1))
 	}
 	return hosts, vms
 }
@@ -67,25 +109,58 @@ func sum(counts []int) (total int) {
 	return total
 }
 
-func (m *Model) platform(seed uint64) *site {
-	hostCounts, vmCounts := m.counts()
+func (m *Model) platform(run Run) *site {
+	s, n := new(site), &m.spec.Network
+	s.hostCounts, s.vmCounts = m.mostCounts()
+	s.Hosts, s.VMs = make([]cluster.Host, 0, sum(s.hostCounts)), make([]cluster.VM, 0, sum(s.vmCounts))
+	s.Network = cluster.Network{Contention: n.Contention, Tree: network.Tree{
+		RackSize: n.RackSize, RackBandwidth: float64(n.RackBandwidth), CoreBandwidth: float64(n.CoreBandwidth), Latency: n.Latency,
+	}}
 	hostGroups, vmGroups := m.spec.Groups()
-	s := &site{Platform: cluster.Platform{Hosts: make([]cluster.Host, 0, sum(hostCounts)), VMs: make([]cluster.VM, 0, sum(vmCounts))}}
+	priced := slices.ContainsFunc(m.machineGroups(), func(g spec.Group) bool { return g.Price.Given() })
+	open := func(kind, name string, g spec.Group, count *int, runsTasks bool) draws {
+		d := draws{run.Seed, kind + "/" + name + "/"}
+		if g.CountVaries() {
+			*count = d.count("count", g.Count, run.Replication)
+		}
+		if priced && runsTasks {
+			price := d.of("price", g.Price.Or(0))
+			for i := range *count {
+				s.tariffs = append(s.tariffs, tariff{price(i), g.Billing == "use"})
+			}
+		}
+		return d
+	}
 	for g, name := range spec.Names(hostGroups) {
-		s.addHosts(&m.spec.Hosts[g], hostCounts[g], m.machines[g], draws{seed, "hosts/" + name + "/"})
+		d := open("hosts", name, hostGroups[g], &s.hostCounts[g], len(vmGroups) == 0)
+		s.addHosts(&m.spec.Hosts[g], s.hostCounts[g], m.machines[g], d.hardware(&hostGroups[g], n))
 	}
 	if len(vmGroups) > 0 {
 		s.largest = workloads.Resources{}
 	}
 	for g, name := range spec.Names(vmGroups) {
-		s.addVMs(&m.spec.VMs[g], vmCounts[g], draws{seed, "vms/" + name + "/"})
+		d := open("vms", name, vmGroups[g], &s.vmCounts[g], true)
+		s.addVMs(&m.spec.VMs[g], s.vmCounts[g], d, d.hardware(&vmGroups[g], n))
 	}
-	s.largest.Memory = cmp.Or(s.largest.Memory, FullMemory)
+	if s.largest.Memory = cmp.Or(s.largest.Memory, FullMemory); m.linked() {
+		s.measureCosts()
+	}
 	return s
 }
 
-func (s *site) addHosts(group *spec.Hosts, count int, recorded []trace.Machine, d draws) {
-	hardware := d.hardware(&group.Group)
+func (s *site) cost(c *cluster.Cluster) (total float64) {
+	for id, t := range s.tariffs {
+		u := c.Usage(cluster.MachineID(id))
+		hours := float64(u.Lifetime) / float64(engine.Hour)
+		if t.byUse {
+			hours *= u.Busy
+		}
+		total += hours * t.price
+	}
+	return total
+}
+
+func (s *site) addHosts(group *spec.Hosts, count int, recorded []trace.Machine, hardware func(int) cluster.Hardware) {
 	for i := range count {
 		h := hardware(i)
 		if recorded != nil && !group.Cores.Given() {
@@ -105,8 +180,7 @@ func (s *site) addHosts(group *spec.Hosts, count int, recorded []trace.Machine, 
 	}
 }
 
-func (s *site) addVMs(group *spec.VMs, count int, d draws) {
-	hardware := d.hardware(&group.Group)
+func (s *site) addVMs(group *spec.VMs, count int, d draws, hardware func(int) cluster.Hardware) {
 	start, boot, lifetime := d.of("start", group.Start.Or(0)), d.of("boot", group.Boot.Or(0)), d.of("lifetime", group.Lifetime.Distribution)
 	for i := range count {
 		vm := cluster.VM{Hardware: hardware(i), Start: engine.Seconds(start(i)), Boot: engine.Seconds(boot(i))}
@@ -116,53 +190,4 @@ func (s *site) addVMs(group *spec.VMs, count int, d draws) {
 		s.largest = s.largest.Max(workloads.Resources{Cores: vm.Cores, Memory: vm.Memory})
 		s.VMs = append(s.VMs, vm)
 	}
-}
-
-// draws gives each attribute of a group a random stream of its own.
-type draws struct {
-	seed   uint64
-	prefix string
-}
-
-func (d draws) of(attribute string, distribution workloads.Distribution) func(i int) float64 {
-	var r *rand.Rand
-	if distribution != nil {
-		r = engine.Stream(d.seed, d.prefix+attribute)
-	}
-	return func(i int) float64 { return distribution(r, i) }
-}
-
-func (d draws) hardware(g *spec.Group) func(i int) cluster.Hardware {
-	cores, mips, memory := d.of("cores", g.Cores.Or(1)), d.of("mips", g.MIPS.Or(1000)), d.of("memory", g.Memory.Distribution)
-	power := d.power(g.Power)
-	return func(i int) cluster.Hardware {
-		h := cluster.Hardware{Cores: workloads.CoresOf(cores(i)), MIPS: max(1e-3, min(mips(i), 1e12)), Power: power(i)}
-		if g.Memory.Given() {
-			h.Memory = workloads.Bytes(max(1, min(memory(i), float64(workloads.MaxBytes))))
-		}
-		if g.Sharing == "time" {
-			h.Sharing = cluster.TimeShared
-		}
-		return h
-	}
-}
-
-func (d draws) power(p *spec.Power) func(i int) cluster.Power {
-	var shared cluster.Power
-	switch {
-	case p == nil:
-	case p.Table != nil:
-		for _, watts := range p.Table {
-			shared = append(shared, float64(watts))
-		}
-	case p.Idle.Constant != nil && p.Peak.Constant != nil:
-		shared = cluster.Power{*p.Idle.Constant, *p.Peak.Constant}
-	default:
-		idle, peak := d.of("idle", p.Idle.Distribution), d.of("peak", p.Peak.Distribution)
-		return func(i int) cluster.Power {
-			least := idle(i)
-			return cluster.Power{least, max(least, peak(i))}
-		}
-	}
-	return func(int) cluster.Power { return shared }
 }

@@ -23,7 +23,8 @@ type source struct {
 	preset *workloads.Preset
 	full   workloads.Resources // if its tasks' sizes are shares of a full machine
 
-	first, end int // the tasks that it draws on; end is endless for a generator that stops with the run
+	first, end int    // the tasks that it draws on; end is endless for a generator that stops with the run
+	learners   [2]int // the same for training, if a part of the trace is kept for that
 }
 
 const (
@@ -38,11 +39,10 @@ func TraceOptions(s *spec.Source) trace.Options {
 }
 
 func (s *source) prepare(replications int, inputs *Inputs, largest func() workloads.Resources) (err error) {
-	windows := 1
 	if s.Trace == nil {
 		err = s.prepareGenerator()
-	} else if err = s.prepareTrace(replications, inputs); s.Window.Tasks > 0 {
-		windows = replications
+	} else {
+		err = s.prepareTrace(replications, inputs)
 	}
 	if err != nil {
 		return err
@@ -56,11 +56,6 @@ func (s *source) prepare(replications int, inputs *Inputs, largest func() worklo
 			s.full.Memory = workloads.Bytes(given.Memory)
 		}
 	}
-	for replication := range windows {
-		if s.Load > 0 && !spreadsOut(s.windowed(Run{Replication: replication})) {
-			return document.At("load", errAtOnce)
-		}
-	}
 	return nil
 }
 
@@ -68,7 +63,7 @@ func (s *source) prepareGenerator() (err error) {
 	if s.end = cmp.Or(s.Count, endless); s.Preset != "" {
 		s.preset, err = workloads.LoadPreset(s.Preset)
 	}
-	if err == nil && s.Window.From > 0 && !s.windowed(Run{})().Next(new(workloads.Task)) {
+	if err == nil && s.Window.From > 0 && !s.windowed(Run{}, nil)().Next(new(workloads.Task)) {
 		err = document.Errorf("window", "no task arrives in it; raise the count, or open it earlier")
 	}
 	return err
@@ -80,6 +75,9 @@ func (s *source) prepareTrace(replications int, inputs *Inputs) (err error) {
 	}
 	t, w := s.trace, s.Window
 	s.first, s.end = t.Before(w.From), t.Before(cmp.Or(w.To, engine.Horizon))
+	if err := s.setAsideForLearners(); err != nil {
+		return err
+	}
 	switch has := s.end - s.first; {
 	case has == 0:
 		return document.Errorf("window", "no task arrives in it; the trace's arrivals span %s s", study.Figure(t.Facts["last_arrival_s"]-t.Facts["first_arrival_s"]))
@@ -92,24 +90,79 @@ func (s *source) prepareTrace(replications int, inputs *Inputs) (err error) {
 	return nil
 }
 
+// setAsideForLearners leaves a single workflow whole, since its tasks are no series in time.
+func (s *source) setAsideForLearners() error {
+	part, has := s.Train.Range, s.end-s.first
+	if part == nil || has == 0 || s.trace.Linked() && s.trace.Facts["last_arrival_s"] == s.trace.Facts["first_arrival_s"] {
+		return nil
+	}
+	if s.learners = [2]int{s.first + int(part.Low*float64(has)), s.first + int(part.High*float64(has))}; part.Low == 0 {
+		s.first = s.learners[1]
+	} else {
+		s.end = s.learners[0]
+	}
+	if s.first == s.end || s.learners[0] == s.learners[1] {
+		return document.Errorf("train", "leaves none of the %s for training, or none for evaluation; move it", study.Count(has, "task"))
+	}
+	return nil
+}
+
+func (s *source) learnersPart() (first, end int) {
+	if s.learners[1] == 0 {
+		return s.first, s.end
+	}
+	return s.learners[0], s.learners[1]
+}
+
+// part gives a run's tasks in the trace. An episode's window lies anywhere in the learners' part.
+func (s *source) part(run Run) (first, end int) {
+	first, end = s.first+run.Replication*s.Window.Tasks, s.end
+	if run.training {
+		if first, end = s.learnersPart(); s.Window.Tasks > 0 {
+			first += engine.Stream(run.Seed, "workload/"+s.name+"/window").IntN(1 + max(0, end-first-s.Window.Tasks))
+		}
+	}
+	return first, first + min(end-first, cmp.Or(s.Window.Tasks, endless))
+}
+
 // varies reports whether the source gives other tasks in another replication.
 func (s *source) varies() bool {
-	if s.trace != nil {
+	switch {
+	case s.Noise > 0 || s.trace == nil && s.linked():
+		return true
+	case s.linked() && s.workflows() > 1:
+		return s.Workflows.Interarrival.Random || !s.Workflows.Interarrival.Given() && s.Load > 0
+	case s.trace != nil:
 		return s.Window.Tasks > 0
 	}
 	return s.preset != nil || s.Interarrival.Random || !s.Interarrival.Given() && s.Load > 0 ||
 		s.Length.Random || s.Runtime.Random || s.Cores.Random || s.Memory.Random || s.Overestimate.Random
 }
 
-func (s *source) size() int { return min(s.end-s.first, cmp.Or(s.Window.Tasks, endless)) }
-
-func (s *source) windowed(run Run) workloads.Workload {
-	scale, window := workloads.Scale{MIPS: cmp.Or(s.ReferenceMIPS, referenceMIPS), Full: s.full}, s.Window
-	if s.trace != nil {
-		first := s.first + run.Replication*window.Tasks
-		return s.trace.Workload(scale, first, first+s.size())
+// size is about the number of tasks in a run.
+func (s *source) size() int {
+	each := min(s.end-s.first, cmp.Or(s.Window.Tasks, endless))
+	if !s.linked() {
+		return each
+	} else if s.trace == nil {
+		each = s.Workflows.Tasks.Most
 	}
-	w := s.generated(run.Seed, scale)
+	return each * s.workflows()
+}
+
+func (s *source) scale() workloads.Scale {
+	return workloads.Scale{MIPS: cmp.Or(s.ReferenceMIPS, referenceMIPS), Full: s.full}
+}
+
+// windowed needs the site only for workflows.
+func (s *source) windowed(run Run, on *site) workloads.Workload {
+	if s.linked() {
+		return s.series(run, on).Workload(run.Seed, "workload/"+s.name)
+	} else if s.trace != nil {
+		first, end := s.part(run)
+		return s.trace.Workload(s.scale(), first, end)
+	}
+	w, window := s.generated(run.Seed), s.Window
 	if window.From > 0 || window.To > 0 {
 		w = w.Between(window.From, cmp.Or(window.To, engine.Horizon)).Shift(-window.From)
 	}
@@ -119,32 +172,41 @@ func (s *source) windowed(run Run) workloads.Workload {
 	return w
 }
 
-func (s *source) generated(seed uint64, scale workloads.Scale) workloads.Workload {
+func (s *source) generated(seed uint64) workloads.Workload {
 	stream := "workload/" + s.name
 	if s.preset != nil {
-		return s.preset.Workload(s.end, scale, seed, stream)
+		return s.preset.Workload(s.end, s.scale(), seed, stream)
 	}
+	return s.generator().Workload(seed, stream)
+}
+
+func (s *source) generator() workloads.Generator {
 	g := workloads.Generator{
 		Count: s.end, Length: s.Length.Distribution, Interarrival: s.Interarrival.Distribution,
 		Cores: s.Cores.Distribution, Memory: s.Memory.Distribution, Overestimate: s.Overestimate.Distribution,
 	}
-	if runtime := s.Runtime.Distribution; runtime != nil {
-		g.Length = func(r *rand.Rand, i int) float64 { return runtime(r, i) * scale.MIPS }
+	if runtime, mips := s.Runtime.Distribution, s.scale().MIPS; runtime != nil {
+		g.Length = func(r *rand.Rand, i int) float64 { return runtime(r, i) * mips }
 	}
 	if g.Interarrival == nil && s.Load > 0 {
 		g.Interarrival = workloads.Exponential(1)
 	}
-	return g.Workload(seed, stream)
+	return g
 }
 
+// taskName puts the number of a repeated workflow before the trace's own id.
 func (s *source) taskName(id int32) string {
-	if s.trace != nil {
-		return s.trace.TaskName(id)
+	switch {
+	case s.trace == nil:
+		return strconv.Itoa(int(id))
+	case s.workflows() > 1 && s.linked():
+		first, each := int32(s.first), int32(s.end-s.first)
+		return strconv.Itoa(int((id-first)/each)) + "/" + s.trace.TaskName(first+(id-first)%each)
 	}
-	return strconv.Itoa(int(id))
+	return s.trace.TaskName(id)
 }
 
-func (s *source) describe() string {
+func (s *source) describe(run Run) string {
 	kind := "synthetic task"
 	switch {
 	case s.trace != nil:
@@ -153,7 +215,15 @@ func (s *source) describe() string {
 		kind = "synthetic " + s.Preset + " task"
 	}
 	text := study.Count(s.size(), kind)
-	if s.size() == endless {
+	if first, end := s.part(run); s.trace != nil {
+		text = study.Count(end-first, kind)
+	}
+	if s.trace == nil && s.linked() {
+		upTo := map[bool]string{true: "up to "}[s.Workflows.Tasks.Constant == nil]
+		text = study.Count(s.workflows(), "synthetic workflow") + " of " + upTo + study.Count(s.Workflows.Tasks.Most, "task")
+	} else if s.linked() && s.workflows() > 1 {
+		text = study.Count(s.workflows(), "workflow") + " of " + text
+	} else if s.size() == endless {
 		text = kind + "s until the end of the run"
 	} else if s.trace == nil && (s.Window.From > 0 || s.Window.To > 0) {
 		text = "a window of at most " + text

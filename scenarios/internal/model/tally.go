@@ -26,6 +26,9 @@ type tally struct {
 	wait, response, slowdown float64
 	responses                []engine.Time
 	histogram                *hdrhistogram.Histogram
+
+	workflows        int
+	workflowResponse float64
 }
 
 func (s *tally) add(o *cluster.Outcome) {
@@ -36,10 +39,14 @@ func (s *tally) add(o *cluster.Outcome) {
 	}
 	response := o.Finish - o.Task.Arrival
 	s.measured++
-	s.wait += float64(o.Start - o.Task.Arrival)
+	s.wait += float64(o.Start - o.Ready)
 	s.response += float64(response)
 	alone := max(o.Alone, shortRun)
-	s.slowdown += float64(max(response, alone)) / float64(alone)
+	s.slowdown += float64(max(o.Finish-o.Ready, alone)) / float64(alone)
+	if o.EndsWorkflow {
+		s.workflows++
+		s.workflowResponse += float64(o.Finish - o.WorkflowArrival)
+	}
 
 	if s.measured <= exactUpTo {
 		s.responses = append(s.responses, response)
@@ -89,6 +96,9 @@ func (s *tally) metrics() map[string]float64 {
 	if n := float64(s.measured); n > 0 {
 		metrics["wait_mean_s"], metrics["response_mean_s"] = s.wait/n/1e9, s.response/n/1e9
 		metrics["response_p95_s"], metrics["slowdown_bounded_mean"] = s.percentiles(95)[0], s.slowdown/n
+	}
+	if n := float64(s.workflows); n > 0 {
+		metrics["workflows_measured"], metrics["workflow_response_mean_s"] = n, s.workflowResponse/n/1e9
 	}
 	return metrics
 }

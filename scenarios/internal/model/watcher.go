@@ -19,6 +19,7 @@ type watcher struct {
 	groups map[string]*tally
 	gantt  *gantt
 	file   taskFile
+	paths  criticalPaths
 }
 
 func (m *Model) newWatcher(run Run, on *site, env study.Env) *watcher {
@@ -41,8 +42,9 @@ func (w *watcher) observe(o *cluster.Outcome) {
 		}
 		w.groups[name].add(o)
 	}
+	critical := o.Task.Linked && w.paths.ends(o)
 	if w.gantt != nil && o.Start < w.gantt.to {
-		w.gantt.add(o)
+		w.gantt.add(o, critical)
 	}
 	if w.file != nil {
 		w.file.write(o)

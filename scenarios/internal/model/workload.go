@@ -2,6 +2,7 @@ package model
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/scenarios/internal/document"
@@ -11,30 +12,46 @@ import (
 
 func (m *Model) prepareSources(replications int, inputs *Inputs) error {
 	w := &m.spec.Workload
-	largest := func() workloads.Resources {
-		if inputs.full.Cores == 0 {
-			inputs.full = m.platform(uint64(m.spec.Seed)).largest
-		}
-		return inputs.full
-	}
 	if !w.Several() {
 		if len(w.Sources) > 0 {
 			inputs.Warn("workload.trace takes the place of workload.sources")
 		}
 		m.sources = []*source{{Source: w.Source, name: soleSource}}
-		return m.sources[0].prepare(replications, inputs, largest)
+		return m.prepareSource(m.sources[0], replications, inputs)
 	}
 	for _, name := range document.Keys(w.Sources) {
 		s := &source{Source: w.Sources[name], name: name}
-		if err := s.prepare(replications, inputs, largest); err != nil {
+		m.sources = append(m.sources, s)
+		if err := m.prepareSource(s, replications, inputs); err != nil {
 			return document.At("sources."+name, err)
 		}
-		m.sources = append(m.sources, s)
 	}
-	if w.Load > 0 && !spreadsOut(m.merged(Run{}, m.platform(0))) {
+	if w.Load > 0 && !spreadsOut(m.merged(Run{}, m.platform(Run{}))) {
 		return document.At("load", errAtOnce)
 	}
 	return nil
+}
+
+func (m *Model) prepareSource(s *source, replications int, inputs *Inputs) error {
+	first := sync.OnceValue(func() *site { return m.platform(Run{Seed: m.Seed()}) })
+	err := s.prepare(replications, inputs, func() workloads.Resources {
+		if inputs.full.Cores == 0 {
+			inputs.full = first().largest
+		}
+		return inputs.full
+	})
+	if err == nil {
+		err = m.checkWorkflows(s, inputs)
+	}
+	if s.trace == nil || s.Window.Tasks == 0 {
+		replications = 1
+	}
+	for replication := 0; err == nil && s.Load > 0 && replication < replications; replication++ {
+		if !spreadsOut(s.windowed(Run{Replication: replication}, first())) {
+			err = document.At("load", errAtOnce)
+		}
+	}
+	return err
 }
 
 var errAtOnce = errors.New("all the tasks arrive at once or have no work, so there is no pace to scale; remove load, or take more tasks")
@@ -55,7 +72,7 @@ func (m *Model) workload(run Run, on *site) workloads.Workload {
 	if all := &m.spec.Workload; all.Several() {
 		w = m.warmed(paced(w, all.Pace, on), all.Warmup)
 	}
-	if m.expectedTasks() >= endless {
+	if m.expectedTasks() >= endless && m.spec.Until > 0 {
 		w = w.While(func(t *workloads.Task) bool { return t.Arrival <= m.spec.Until })
 	}
 	return w
@@ -64,7 +81,7 @@ func (m *Model) workload(run Run, on *site) workloads.Workload {
 func (m *Model) merged(run Run, on *site) workloads.Workload {
 	var parts []workloads.Workload
 	for _, s := range m.sources {
-		w := s.windowed(run)
+		w := s.windowed(run, on)
 		if s.Rescale != nil {
 			w = w.Rescale(s.Rescale.Rescaling())
 		}

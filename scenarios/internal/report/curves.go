@@ -78,7 +78,7 @@ func fitAxis(a study.Axis, all []series, coordinate func(*series) []float64) axi
 		unit, length := timeUnit(most)
 		a.Unit, factor = unit, 1/length
 	}
-	if fitted.Label = withUnit(a.Title, a.Unit); !fitted.Log && least >= 0 {
+	if fitted.Label = withUnit(a.Title, a.Unit); !fitted.Log && least >= 0 && !a.Loose {
 		fitted.Min = new(0.0)
 	}
 	if a.Unit == study.Share && most > 0.8 && most <= 1 {

@@ -97,9 +97,16 @@ func (r *Report) markdown(t *table) []byte {
 	escape := func(s string) string { return replacer.Replace(oneLine(s)) }
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "**Finding:** %s\n\n", escape(r.Finding()))
-	header, rows := t.lines(escape, "**%s**")
-	for _, cells := range append([][]string{header, t.alignments("---", "--:")}, rows...) {
-		fmt.Fprintf(&b, "| %s |\n", strings.Join(cells, " | "))
+	write := func(t *table) {
+		header, rows := t.lines(escape, "**%s**")
+		for _, cells := range append([][]string{header, t.alignments("---", "--:")}, rows...) {
+			fmt.Fprintf(&b, "| %s |\n", strings.Join(cells, " | "))
+		}
+	}
+	write(t)
+	if overall := r.overall(); overall != nil {
+		b.WriteString("\n")
+		write(overall)
 	}
 	if method := r.method(); method != "" {
 		fmt.Fprintf(&b, "\n%s\n", method)
@@ -119,7 +126,7 @@ func (r *Report) latex(t *table) []byte {
 	var b bytes.Buffer
 	b.WriteString("% Needs \\usepackage{booktabs} and \\usepackage{graphicx}.\n")
 	caption := strings.Join(append([]string{r.Finding(), r.method()}, r.notes()...), " ")
-	for _, part := range t.parts() {
+	for _, part := range append(t.parts(), r.overall().parts()...) {
 		fmt.Fprintf(&b, "\\begin{table*}\n\\centering\\small\n\\caption{%s}\n\\smallskip\n", escape(caption))
 		part.tabular(&b, escape, len(r.scenes) < len(t.Rows))
 		b.WriteString("\\end{table*}\n")
@@ -130,6 +137,9 @@ func (r *Report) latex(t *table) []byte {
 
 // parts divides a table so that each fits a page: the headline metric with its comparison, then the others in fours.
 func (t *table) parts() (parts []*table) {
+	if t == nil {
+		return nil
+	}
 	keys := slices.IndexFunc(t.Columns, func(c column) bool { return !c.Text })
 	for first := keys; first < len(t.Columns); {
 		end := min(first+4, len(t.Columns))

@@ -12,9 +12,10 @@ import (
 
 // A box is a rectangle of a Gantt chart. Row i reaches from i - 0.5 to i + 0.5.
 type box struct {
-	Name string     `json:"name"`
-	Wait float64    `json:"wait"`
-	At   [4]float64 `json:"at"` // left, right, top, bottom
+	Name  string     `json:"name"`
+	Wait  float64    `json:"wait"`
+	At    [4]float64 `json:"at"`              // left, right, top, bottom
+	Faded bool       `json:"faded,omitempty"` // others are on the critical path
 }
 
 const mostGantts = 12
@@ -61,6 +62,10 @@ func gantt(e entry, g *study.Gantt, to float64, windowed bool) *chart {
 	if len(g.Sizes) < g.AllRows {
 		parts = append(parts, fmt.Sprintf("The first %d of %s.", len(g.Sizes), study.Count(g.AllRows, g.Row)))
 	}
+	marked := slices.ContainsFunc(g.Bars, func(b study.Bar) bool { return b.Critical && b.Start < to })
+	if marked {
+		parts = append(parts, "Solid tasks are on the critical path.")
+	}
 	c.Caption = sentences(parts...)
 	for row, size := range g.Sizes {
 		boxes, height := pack(slices.DeleteFunc(slices.Clone(g.Bars), func(b study.Bar) bool { return b.Row != row || b.Start >= to }), size)
@@ -70,6 +75,7 @@ func gantt(e entry, g *study.Gantt, to float64, windowed bool) *chart {
 				level = study.Round
 			}
 			b.At = [4]float64{max(b.At[0], g.From) / length, min(b.At[1], to) / length, level(b.At[2]), level(b.At[3])}
+			b.Faded = b.Faded && marked
 			c.Boxes = append(c.Boxes, b)
 		}
 		if c.Y.Names = append(c.Y.Names, strconv.Itoa(row)); len(g.Sizes) == 1 {
@@ -102,7 +108,7 @@ func pack(bars []study.Bar, size float64) (boxes []box, height float64) {
 		}
 		for missing := bar.Size; missing > 1e-9; gaps = gaps[1:] {
 			taken := min(missing, gaps[0][1]-gaps[0][0])
-			b := box{bar.Name, bar.Wait, [4]float64{bar.Start, bar.End, gaps[0][0], gaps[0][0] + taken}}
+			b := box{bar.Name, bar.Wait, [4]float64{bar.Start, bar.End, gaps[0][0], gaps[0][0] + taken}, !bar.Critical}
 			boxes, busy, missing, height = append(boxes, b), append(busy, b), missing-taken, max(height, b.At[3])
 		}
 	}

@@ -31,6 +31,7 @@ type page struct {
 	Method   string
 	Notes    []string
 	Table    *table
+	Overall  *table
 	Omitted  []string
 	Scenes   []pageScene
 	Headline study.Metric
@@ -59,7 +60,7 @@ func asset(name string) string {
 
 func (r *Report) html(t *table, c *charts) ([]byte, error) {
 	p := page{
-		Report: r, Method: r.method(), Notes: r.notes(), Table: &table{t.Columns, t.Rows[:min(len(t.Rows), mostRows)]}, Headline: r.headline, Charts: c,
+		Report: r, Method: r.method(), Notes: r.notes(), Table: &table{t.Columns, t.Rows[:min(len(t.Rows), mostRows)]}, Overall: r.overall(), Headline: r.headline, Charts: c,
 		Seeds: r.seeds(), Inputs: r.Plan.Inputs[:min(len(r.Plan.Inputs), mostInputs)], Scenario: string(r.Plan.Scenario[:min(len(r.Plan.Scenario), mostScenario)]),
 		Style: template.CSS(asset("page/style.css")), Drawing: template.JS(asset("page/charts.js")),
 		Licence: asset("echarts/NOTICE") + "\n" + asset("echarts/LICENSE") + "\n" + asset("echarts/LICENSE-d3"),

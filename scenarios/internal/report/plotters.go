@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-func (s series) colour() color.Color {
+func (s series) colour() color.RGBA {
 	rgb, _ := strconv.ParseUint(s.Colour[1:], 16, 32)
 	return color.RGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: 255}
 }
@@ -115,7 +115,12 @@ func (g ganttPlotter) Plot(c draw.Canvas, in *plot.Plot) {
 	for _, b := range g.Boxes {
 		outline := p.rectangle(b.At[0], b.At[1], b.At[2], b.At[3])
 		size := outline[2].Sub(outline[0])
-		p.FillPolygon(g.Series[0].colour(), outline)
+		fill := g.Series[0].colour()
+		if b.Faded {
+			pale := func(v uint8) uint8 { return 255 - (255-v)/3 }
+			fill.R, fill.G, fill.B = pale(fill.R), pale(fill.G), pale(fill.B)
+		}
+		p.FillPolygon(fill, outline)
 		p.StrokeLines(draw.LineStyle{Color: color.White, Width: min(0.3, size.X/4, max(size.Y, -size.Y)/4)}, outline)
 	}
 }

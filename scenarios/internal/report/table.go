@@ -92,7 +92,7 @@ func (r *Report) shows(m study.Metric) bool {
 	return r.any(func(result *study.Result) bool {
 		e := result.Metrics[m.Name]
 		return e != nil && (m.Shown == study.Charted || m.Shown == study.Tabled || m.Shown == study.UnlessZero && e.Mean != 0 ||
-			e.Published != nil || m.GapOf != nil && m.GapOf[0] == r.headline.Name)
+			e.Published != nil || m.GapOf != nil && m.GapOf[0] == r.headline.Name || m.WinsOf != "" && m.WinsOf == r.headline.RatioOf)
 	})
 }
 

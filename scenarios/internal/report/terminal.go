@@ -12,6 +12,10 @@ import (
 // Terminal writes the comparison table, whatever qualifies it, and the finding.
 func (r *Report) Terminal(w io.Writer) {
 	r.table().terminal(w)
+	if overall := r.overall(); overall != nil {
+		fmt.Fprintln(w)
+		overall.terminal(w)
+	}
 	for _, s := range r.scenes {
 		if groups := r.groupTable(s); groups != nil {
 			fmt.Fprintln(w, Printable(strings.TrimSuffix(fmt.Sprintf("\n%s by %s, %s", capital(r.headline.Title), r.Plan.GroupBy, s.name), ", ")))

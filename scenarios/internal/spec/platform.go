@@ -14,16 +14,23 @@ import (
 // MaxMachines is the most hosts, and the most VMs, in a scenario.
 const MaxMachines = 2_000_000
 
-// A Group is what [[hosts]] and [[vms]] have in common. An absent count is 0, and other absent values are nil.
+// A Group is what [[hosts]] and [[vms]] have in common. Absent values are nil.
 type Group struct {
 	Name    string               `key:"name"`
-	Count   int                  `key:"count" min:"1" max:"2000000"`
+	Count   Count                `key:"count"`
 	Cores   Varying[cores]       `key:"cores"`
 	MIPS    Varying[mips]        `key:"mips"`
 	Memory  Varying[machineSize] `key:"memory"`
 	Sharing string               `key:"sharing" oneof:"space time"`
 	Power   *Power               `key:"power"`
+
+	Bandwidth Varying[bandwidth] `key:"bandwidth"`
+	Price     Varying[money]     `key:"price"`
+	Billing   string             `key:"billing" oneof:"lifetime use"`
 }
+
+// CountVaries reports whether replications may have different numbers of machines.
+func (g Group) CountVaries() bool { return g.Count.Given() && g.Count.Constant == nil }
 
 // Hosts is one [[hosts]] table.
 type Hosts struct {
@@ -109,6 +116,9 @@ func (s *Scenario) checkPlatform() error {
 	if i := slices.IndexFunc(s.Hosts, func(h Hosts) bool { return h.Overcommit > 1 }); i >= 0 && len(vms) == 0 {
 		return document.Errorf("hosts."+Names(hosts)[i]+".overcommit", `limits what VMs reserve, and there are none; to let tasks crowd a host, use sharing = "time"`)
 	}
+	if i := slices.IndexFunc(hosts, func(h Group) bool { return h.Price.Given() }); i >= 0 && len(vms) > 0 {
+		return document.Errorf("hosts."+Names(hosts)[i]+".price", "is for the machines that run tasks; move it to the VMs")
+	}
 	return cmp.Or(document.At("hosts", checkGroups(hosts)), document.At("vms", checkGroups(vms)))
 }
 
@@ -118,7 +128,7 @@ func checkGroups(groups []Group) error {
 		if seen[name] {
 			return fmt.Errorf("two groups are called %q; rename one", name)
 		}
-		seen[name], total = true, total+max(1, groups[i].Count)
+		seen[name], total = true, total+max(1, groups[i].Count.Most)
 	}
 	if total > MaxMachines {
 		return fmt.Errorf("%d are more than the limit of %d; lower the counts", total, MaxMachines)

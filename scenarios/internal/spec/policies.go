@@ -17,10 +17,18 @@ type Choice struct {
 	policies.Policy
 	Label   string
 	Options any
+
+	// A learner has a model from a file, or the id of the training that makes one.
+	Model       []byte
+	ModelSHA256 string
+	Training    string
 }
 
-// Build makes the policy for one run.
-func (c Choice) Build() any { return c.New(c.Options) }
+// Random reports whether the policy draws random numbers.
+func (c Choice) Random() bool {
+	options, ok := c.Options.(policies.Random)
+	return ok && options.Random()
+}
 
 // A Slot is the policies to compare for one kind of decision.
 type Slot struct {
@@ -35,7 +43,7 @@ func (s *Scenario) Slots(registry []policies.Policy) ([]Slot, error) {
 	var names []string
 	for _, p := range registry {
 		if !slices.Contains(names, string(p.Slot)) {
-			slots, names = append(slots, Slot{Name: p.Slot, Choices: []Choice{{p, p.Name, p.Defaults}}}), append(names, string(p.Slot))
+			slots, names = append(slots, Slot{Name: p.Slot, Choices: []Choice{{Policy: p, Label: p.Name, Options: p.Defaults}}}), append(names, string(p.Slot))
 		}
 	}
 	for _, key := range document.Keys(s.Policies) {
@@ -96,7 +104,7 @@ func (s *Slot) choose(member any, registry []policies.Policy) (Choice, error) {
 	set.Elem().Set(reflect.ValueOf(p.Defaults))
 	label = cmp.Or(label, p.Name)
 	err = document.Decode(options, set.Interface())
-	return Choice{p, label, set.Elem().Interface()}, document.At(label, err)
+	return Choice{Policy: p, Label: label, Options: set.Elem().Interface()}, document.At(label, err)
 }
 
 // Find looks a policy up by name, in one slot or, if that is empty, in all.

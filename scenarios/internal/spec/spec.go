@@ -21,6 +21,7 @@ type Scenario struct {
 	Hosts    []Hosts  `key:"hosts"`
 	VMs      []VMs    `key:"vms"`
 	Changes  []Change `key:"changes"`
+	Network  Network  `key:"network"`
 	Workload Workload `key:"workload"`
 
 	Policies document.Table `key:"policies"` // read against the registry, by Choices

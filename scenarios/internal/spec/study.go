@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -26,6 +27,7 @@ type Study struct {
 	Headline     string                        `key:"headline"`
 	Sweep        document.Table                `key:"sweep"`
 	Cases        []Case                        `key:"cases"`
+	Training     document.Table                `key:"training"`
 	Published    map[string]map[string]float64 `key:"published"`
 	// Include is gone by the time a file has been read. It is here to be offered for a misspelling.
 	Include []string `key:"include"`
@@ -129,8 +131,8 @@ func variant(base document.Table, c Case, axes []axis, point, points int) (*Vari
 	}
 	setBy := map[string]string{}
 	set := func(where, key string, value any) error {
-		if top, _, _ := strings.Cut(key, "."); len(document.Without(document.Table{top: nil}, StudyKeys()...)) == 0 {
-			return document.Errorf(where, "%s is the same for the whole study, and cannot be set here", top)
+		if err := refuseStudyKey(key); err != nil {
+			return document.At(where, err)
 		}
 		canonical, err := document.Set(v.Tree, key, value)
 		for _, earlier := range document.Keys(setBy) {
@@ -158,6 +160,28 @@ func variant(base document.Table, c Case, axes []axis, point, points int) (*Vari
 		v.Point[a.key] = a.shown[i]
 	}
 	return v, nil
+}
+
+func refuseStudyKey(key string) error {
+	if top, _, _ := strings.Cut(key, "."); len(document.Without(document.Table{top: nil}, StudyKeys()...)) == 0 {
+		return fmt.Errorf("%s is the same for the whole study, and cannot be set here", top)
+	}
+	return nil
+}
+
+// ApplyTraining changes a configuration into what the learners train on.
+func (s *Study) ApplyTraining(t document.Table) error {
+	changes := document.Flatten(s.Training)
+	for _, key := range document.Keys(changes) {
+		if top, _, _ := strings.Cut(key, "."); document.Same(top, "policies") {
+			return errors.New("cannot change the policies; give a learner its options in [policies]")
+		}
+		_, err := document.Set(t, key, changes[key])
+		if err = cmp.Or(refuseStudyKey(key), err); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Study) axes() (axes []axis, points int, err error) {

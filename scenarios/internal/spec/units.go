@@ -23,6 +23,11 @@ type (
 	cores        struct{}
 	factor       struct{}
 	positive     struct{}
+	whole        struct{}
+	share        struct{}
+	ratio        struct{}
+	money        struct{}
+	bandwidth    struct{}
 )
 
 func (seconds) read(value any) (float64, error)      { return document.Seconds(value) }
@@ -34,6 +39,17 @@ func (cores) read(value any) (float64, error) {
 }
 func (factor) read(value any) (float64, error)   { return between(value, 1, 1e9) }
 func (positive) read(value any) (float64, error) { return between(value, 0.01, 100) }
+
+func (share) read(value any) (float64, error)     { return between(value, 0, 1) }
+func (ratio) read(value any) (float64, error)     { return between(value, 0, 1e6) }
+func (money) read(value any) (float64, error)     { return between(value, 0, 1e12) }
+func (bandwidth) read(value any) (float64, error) { return document.Bandwidth(value) }
+
+func (whole) read(value any) (float64, error) {
+	var n int
+	err := document.DecodeWithin(value, &n, `min:"1" max:"2000000"`)
+	return float64(n), err
+}
 
 func (size) read(value any) (float64, error) {
 	bytes, err := document.Size(value)

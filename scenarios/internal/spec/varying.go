@@ -55,7 +55,7 @@ func (v *Varying[U]) Decode(value any) error {
 		return err
 	}
 	readers := map[string]func(any) (workloads.Distribution, error){
-		"uniform": readUniform[U], "exponential": readExponential[U], "normal": readNormal[U], "lognormal": readLogNormal[U],
+		"uniform": readUniform[U], "loguniform": readLogUniform[U], "exponential": readExponential[U], "normal": readNormal[U], "lognormal": readLogNormal[U],
 		"weibull": readShaped[U](workloads.Weibull), "pareto": readShaped[U](workloads.Pareto),
 		"choice": readChoice[U], "cycle": readCycle[U], "sequence": readSequence[U],
 	}
@@ -72,16 +72,49 @@ func (v *Varying[U]) Decode(value any) error {
 	return document.At(keys[0], err)
 }
 
+// A Count is a number of machines or tasks, which may vary.
+type Count struct {
+	Varying[whole]
+	Most int // of some draws; 0 if absent
+}
+
+// Decode reads it.
+func (c *Count) Decode(value any) error {
+	err := c.Varying.Decode(value)
+	if c.Constant != nil {
+		c.Most = int(*c.Constant)
+	} else if r := engine.Stream(0, ""); err == nil {
+		for i := range 1000 {
+			c.Most = max(c.Most, Whole(c.Distribution(r, i)))
+		}
+	}
+	return err
+}
+
+// Whole makes a count of a draw.
+func Whole(v float64) int { return int(max(1, min(math.Round(v), MaxMachines))) }
+
 func readUniform[U unit](value any) (workloads.Distribution, error) {
 	var r Range[U]
 	if err := r.Decode(value); err != nil {
 		return nil, err
 	}
 	_, counted := any(*new(U)).(cores)
-	if isFloat := func(end any) bool { _, whole := end.(int64); return !whole }; counted && !slices.ContainsFunc(document.List(value), isFloat) {
+	_, always := any(*new(U)).(whole)
+	if isFloat := func(end any) bool { _, whole := end.(int64); return !whole }; always || counted && !slices.ContainsFunc(document.List(value), isFloat) {
 		return workloads.UniformWhole(int64(r.Low), int64(r.High)), nil
 	}
 	return workloads.Uniform(r.Low, r.High), nil
+}
+
+func readLogUniform[U unit](value any) (workloads.Distribution, error) {
+	var r Range[U]
+	if err := r.Decode(value); err != nil {
+		return nil, err
+	} else if r.Low == 0 {
+		return nil, errors.New("must begin above 0")
+	}
+	return workloads.LogUniform(r.Low, r.High), nil
 }
 
 func readExponential[U unit](value any) (workloads.Distribution, error) {

@@ -27,6 +27,7 @@ type Source struct {
 	Memory       Varying[size]         `key:"memory"`
 	Overestimate Varying[factor]       `key:"overestimate"`
 	Preset       string                `key:"preset" oneof:"das2-like borg-like"`
+	Workflows    *Workflows            `key:"workflows"`
 
 	Trace        []string `key:"trace"`
 	Format       Format   `key:"format"`
@@ -38,7 +39,9 @@ type Source struct {
 	Window        Window       `key:"window"`
 	Rescale       *Rescale     `key:"rescale"`
 	Pace
-	Warmup float64 `key:"warmup" min:"0" max:"0.99"`
+	Warmup float64      `key:"warmup" min:"0" max:"0.99"`
+	Noise  float64      `key:"noise" min:"0" max:"10"`
+	Train  Range[share] `key:"train"`
 }
 
 // Pace is what changes arrival times.
@@ -146,9 +149,16 @@ func (p *Pace) check() error {
 // maxAtOnce keeps a batch, at 64 bytes a task, within the memory of an ordinary computer.
 const maxAtOnce = 100_000_000
 
+var errBothLengths = errors.New("has both length and runtime; keep one")
+
 func (s *Source) check(endless bool) error {
+	if r := s.Train.Range; r != nil && (r.Low == r.High || (r.Low == 0) == (r.High == 1)) {
+		return document.Errorf("train", "must be the first or the last part of the trace, like [0, 0.6], so that the rest is in one piece")
+	}
 	if s.Trace != nil {
 		return s.Pace.check()
+	} else if s.Workflows != nil {
+		return s.checkGeneratedWorkflows()
 	}
 	spaced := s.Preset != "" || engine.Seconds(s.Interarrival.typical()) > 0
 	described := s.Length.Given() || s.Runtime.Given()
@@ -158,7 +168,7 @@ func (s *Source) check(endless bool) error {
 	case s.Preset == "" && !described:
 		return errors.New("has no tasks; give a trace, or a count with a length (MI), a runtime or a preset")
 	case s.Length.Given() && s.Runtime.Given():
-		return errors.New("has both length and runtime; keep one")
+		return errBothLengths
 	case s.Count == 0 && s.Window.Tasks == 0 && !(spaced && endless && s.Load == 0 && s.Rescale == nil):
 		return errors.New("needs a count of tasks, like count = 1000")
 	case s.Window.From > 0 && !spaced && s.Load == 0:

@@ -189,6 +189,9 @@ func (x *Execution) carryOut(ctx context.Context, folder *Folder, stage string, 
 			if err := folder.commit(stage, s); err != nil {
 				return fmt.Errorf("cannot store run %s: %w", run.ID, err)
 			}
+			if stage == trainings && s.Error == "" {
+				folder.checkpoint(run.ID, x.plan.Virga, false).remove()
+			}
 			x.options.Log.Debug().Msgf("%s took %.3f s", run.ID, s.seconds)
 			return x.note(stage, s)
 		})
@@ -202,7 +205,7 @@ func (x *Execution) attempt(ctx context.Context, folder *Folder, stage string, r
 	if s.folder, err = folder.stage(stage, run.ID); err != nil {
 		return nil, err
 	}
-	env := Env{Log: x.options.Log, Audit: x.options.Audit, Progress: progress, Folder: s.folder}
+	env := Env{Log: x.options.Log, Audit: x.options.Audit, Progress: progress, Folder: s.folder, Checkpoint: folder.checkpoint(run.ID, x.plan.Virga, x.options.Force)}
 	started := time.Now()
 	if env.Models, err = x.modelFolders(run.Models); err == nil {
 		s.Record, err = guarded(ctx, run, env)

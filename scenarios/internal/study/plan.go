@@ -64,11 +64,12 @@ type Run struct {
 
 // Env is what a study gives a run.
 type Env struct {
-	Log      zerolog.Logger
-	Audit    bool
-	Progress func(done float64) // from 0 to 1
-	Folder   string             // for the run's own files
-	Models   map[string]string  // the folders of the trainings that it reads
+	Log        zerolog.Logger
+	Audit      bool
+	Progress   func(done float64) // from 0 to 1
+	Folder     string             // for the run's own files
+	Models     map[string]string  // the folders of the trainings that it reads
+	Checkpoint Checkpoint         // for a training
 }
 
 // Digest gives a short, stable name for values that JSON can hold.

@@ -30,12 +30,13 @@ type Gantt struct {
 
 // A Bar takes part of a row's size for a time.
 type Bar struct {
-	Name  string  `json:"n"`
-	Row   int     `json:"r"`
-	Size  float64 `json:"h"`
-	Start float64 `json:"s"`
-	End   float64 `json:"e"`
-	Wait  float64 `json:"w"`
+	Name     string  `json:"n"`
+	Row      int     `json:"r"`
+	Size     float64 `json:"h"`
+	Start    float64 `json:"s"`
+	End      float64 `json:"e"`
+	Wait     float64 `json:"w"`
+	Critical bool    `json:"c,omitempty"` // it is on the critical path
 }
 
 // Presentation is how a model wants its records shown.
@@ -59,6 +60,9 @@ type Metric struct {
 	Additive bool `json:"additive,omitempty"`
 	// GapOf, if set, makes this a derived metric: how far the first metric named lies above the second, its lower bound.
 	GapOf *[2]string `json:"gap_of,omitempty"`
+	// RatioOf and WinsOf do so too: the metric named over the first policy's in the same replication, and whether it is lower.
+	RatioOf string `json:"ratio_of,omitempty"`
+	WinsOf  string `json:"wins_of,omitempty"`
 }
 
 // Share is the unit of a metric from 0 to 1, which tables and figures show as a percentage.
@@ -99,6 +103,7 @@ type Axis struct {
 	Title string `json:"title"`
 	Unit  string `json:"unit,omitempty"`
 	Log   bool   `json:"log,omitempty"`
+	Loose bool   `json:"loose,omitempty"` // it need not begin at 0
 }
 
 // Metric finds a metric's description.

@@ -75,24 +75,26 @@ func tTest(values []float64) (mean float64, interval *Interval, p *float64) {
 	return mean, &Interval{mean - reach, mean + reach}, new(2 * t.Survival(math.Abs(mean)/standardError))
 }
 
+// at gives the value in a replication, or NaN.
+func (e *Estimate) at(replication int) float64 {
+	if e.exact {
+		return e.Mean
+	} else if replication >= len(e.byReplication) {
+		return math.NaN()
+	}
+	return e.byReplication[replication]
+}
+
 // Minus pairs two estimates, and gives nil if they have no replication in common. Its P is yet to be corrected.
 func (e *Estimate) Minus(base *Estimate) *Difference {
-	at := func(e *Estimate, replication int) float64 {
-		if e.exact {
-			return e.Mean
-		} else if replication >= len(e.byReplication) {
-			return math.NaN()
-		}
-		return e.byReplication[replication]
-	}
 	var differences, bases []float64
 	for r := range max(len(e.byReplication), len(base.byReplication)) {
-		if difference := at(e, r) - at(base, r); !math.IsNaN(difference) {
+		if difference := e.at(r) - base.at(r); !math.IsNaN(difference) {
 			// The same figure summed in another order must not pass for a difference, however regular.
-			if math.Abs(difference) <= 1e-12*math.Abs(at(base, r)) {
+			if math.Abs(difference) <= 1e-12*math.Abs(base.at(r)) {
 				difference = 0
 			}
-			differences, bases = append(differences, difference), append(bases, at(base, r))
+			differences, bases = append(differences, difference), append(bases, base.at(r))
 		}
 	}
 	if differences == nil {

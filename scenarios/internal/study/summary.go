@@ -44,7 +44,15 @@ func (x *Execution) Derive() *Summary {
 	for _, c := range x.plan.Combinations {
 		s.Results = append(s.Results, x.result(c))
 	}
+	s.relate()
 	s.compare()
+	for _, r := range s.Results {
+		for name, figure := range r.Published {
+			if e := r.Metrics[name]; e != nil {
+				e.Published = &figure
+			}
+		}
+	}
 	return s
 }
 
@@ -103,11 +111,6 @@ func (x *Execution) result(c Combination) *Result {
 			}
 		}
 		r.Groups[name] = group.estimates(c.Exact)
-	}
-	for name, figure := range c.Published {
-		if e := r.Metrics[name]; e != nil {
-			e.Published = &figure
-		}
 	}
 	return r
 }

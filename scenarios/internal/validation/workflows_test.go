@@ -4,15 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/virga/virga/engine"
-	"github.com/virga/virga/policies/dag"
 	"github.com/virga/virga/scenarios/internal/testenv"
-	"github.com/virga/virga/workloads"
 	"github.com/virga/virga/workloads/trace"
 )
 
@@ -27,21 +23,32 @@ func readJSON(t *testing.T, name string, into any) {
 	}
 }
 
-func problemOf(workflow *trace.Trace, bandwidth float64, mips ...float64) *dag.Problem {
-	p := &dag.Problem{Graph: workflow.Graph, Bandwidths: slices.Repeat([]float64{bandwidth}, max(len(mips), workflow.Columns))}
-	for task := range workflow.Workload(workloads.Scale{MIPS: 1000}, 0, workflow.Tasks).All {
-		for _, seconds := range workflow.Runtimes(task.ID) {
-			p.Times = append(p.Times, engine.Seconds(seconds))
-		}
-		for _, speed := range mips {
-			p.Times = append(p.Times, engine.Seconds(task.Length/speed))
+// fiveVMs is the platform behind the reference makespans.
+const fiveVMs = `
+[[vms]]
+count = 5
+mips = { cycle = [1000, 1500, 2000, 2500, 3000] }
+[network]
+bandwidth = "20 MB/s"
+[workload]
+trace = "tasks.csv"
+[policies]
+scheduler = ["heft", "peft", { use = "heft", insertion = false, label = "appending" }, "cpop"]
+`
+
+// makespans also checks that each is the one that was planned.
+func (o outcome) makespans(t *testing.T) (all []float64) {
+	t.Helper()
+	for i, r := range o.Results {
+		if all = append(all, o.metric(i, "makespan_s")); r.Metrics["makespan_planned_s"] != nil {
+			within(t, r.Label+"'s plan", o.metric(i, "makespan_planned_s"), all[i], 0)
 		}
 	}
-	return p
+	return all
 }
 
-func TestPlansOfThePapersWorkedExamples(t *testing.T) {
-	for file, want := range map[string][3]float64{"topcuoglu2002": {80, 86, 85}, "arabnejad2014": {133, 167, 122}} {
+func TestThePapersWorkedExamples(t *testing.T) {
+	for file, want := range map[string][]float64{"topcuoglu2002": {80, 86, 85}, "arabnejad2014": {133, 167, 122}} {
 		var example struct {
 			Cost  [][]int
 			Edges []struct{ From, To, Comm int }
@@ -57,8 +64,8 @@ func TestPlansOfThePapersWorkedExamples(t *testing.T) {
 			}
 			text += fmt.Sprintf("%d,0,%s,%s,%s\n", i+1, strings.Trim(fmt.Sprint(cost), "[]"), parents, data)
 		}
-		p := problemOf(open(t, write(t, filepath.Join(t.TempDir(), "example.csv"), text)), 1)
-		if got := [3]float64{dag.HEFT(p).Makespan.Seconds(), dag.CPOP(p).Makespan.Seconds(), dag.PEFT(p).Makespan.Seconds()}; got != want {
+		o := runText(t, fiveVMs, text, "vms.0.count=3", "network.bandwidth=1 B/s", `policies.scheduler=["heft", "cpop", "peft"]`)
+		if got := o.makespans(t); !slices.Equal(got, want) {
 			t.Errorf("%s: HEFT, CPOP and PEFT give %v, want %v", file, got, want)
 		}
 	}
@@ -71,11 +78,13 @@ func TestRealWorkflowsAndTheirPlans(t *testing.T) {
 		Bytes        float64 `json:"edge_bytes"`
 		Bound        float64 `json:"cp_bound"`
 		HEFT, PEFT   float64
+		Work         float64 `json:"work_bound"`
+		Appending    float64 `json:"heft_no_insertion"`
 	}
 	var expected struct{ Files map[string]figures }
 	readJSON(t, "workflows/expected.json", &expected)
 	expected.Files["wfformat-1.4/bacass-dirt02-001.json"] = expected.Files["wfformat-1.5/bacass-dirt02-001.json"]
-	expected.Files["dot/daggen_100.dot"] = figures{100, 378, 0, 133143986176, 1740.021621, 2403.519935, 0}
+	expected.Files["dot/daggen_100.dot"] = figures{100, 378, 0, 133143986176, 1740.021621, 2403.519935, 0, 2259.9391397713, 0}
 	expected.Files["dot/simgrid_dag.dot"] = figures{Tasks: 12, Edges: 11, Bytes: 20088039}
 	for name, want := range expected.Files {
 		if strings.HasPrefix(name, "stg/") {
@@ -86,9 +95,11 @@ func TestRealWorkflowsAndTheirPlans(t *testing.T) {
 			t.Errorf("%s has %d tasks, %d edges and %v bytes, want %+v", name, workflow.Tasks, *workflow.Edges, workflow.Facts["edge_bytes"], want)
 		}
 		within(t, name+": the total run time", workflow.Facts["run_time_s"], want.Runtime, 1e-6)
-		p := problemOf(workflow, 20e6, 1000, 1500, 2000, 2500, 3000)
+		o := runText(t, fiveVMs, "", "workload.trace="+workflow.Files[0])
+		got := o.makespans(t)
 		for what, pair := range map[string][2]float64{
-			"the critical path": {p.CriticalPath().Seconds(), want.Bound}, "HEFT": {dag.HEFT(p).Makespan.Seconds(), want.HEFT}, "PEFT": {dag.PEFT(p).Makespan.Seconds(), want.PEFT},
+			"the bound": {o.metric(0, "makespan_bound_s"), max(want.Bound, want.Work)},
+			"HEFT":      {got[0], want.HEFT}, "PEFT": {got[1], want.PEFT}, "HEFT without insertion": {got[2], want.Appending},
 		} {
 			if pair[1] > 0 {
 				within(t, name+": "+what, pair[0], pair[1], 1e-6)
@@ -104,11 +115,26 @@ func TestRealWorkflowsAndTheirPlans(t *testing.T) {
 	}
 }
 
-func TestETCMatrices(t *testing.T) {
-	for name, sum := range map[string]float64{"u_c_hihi.0": 6144995314.598, "u_i_hihi.0": 6293894890.085, "u_s_hihi.0": 6142624236.66, "u_c_lolo.0": 2297512.225} {
-		matrix := open(t, testenv.Data(t, "etc/"+name))
-		if within(t, name+": the sum of the times", matrix.Facts["all_run_times_s"], sum, 0.001); matrix.Tasks != 512 || len(matrix.Runtimes(511)) != 16 {
-			t.Errorf("%s has %d tasks", name, matrix.Tasks)
+func TestTheStandardTaskGraphSet(t *testing.T) {
+	for file, want := range map[string][]float64{"robot": {88, 131, 1244, 677, 569}, "rand0000": {50, 96, 131, 66, 55}} {
+		path := testenv.Data(t, "workflows/stg/"+file+".stg")
+		o := runText(t, fiveVMs, "", "workload.trace="+path, "vms.0.mips=1000", "policies.scheduler=heft", `sweep={"vms.0.count"=[2, 4, 8]}`)
+		if got := append([]float64{float64(open(t, path).Tasks), float64(*open(t, path).Edges)}, o.makespans(t)...); !slices.Equal(got, want) {
+			t.Errorf("%s: the tasks, edges and makespans are %v, want %v", file, got, want)
+		}
+	}
+}
+
+func TestHeuristicsOnETCMatrices(t *testing.T) {
+	for name, want := range map[string][]float64{
+		"u_c_hihi.0": {14376662.176, 47472299.43, 11422624.494, 8460675.003, 12385671.828},
+		"u_i_hihi.0": {26102017.618, 4508506.792, 4413582.982, 3513919.281, 8018378.072},
+		"u_s_hihi.0": {19464875.91, 25162058.136, 6693923.896, 5160342.819, 9208811.495},
+		"u_c_lolo.0": {7306.596, 39582.297, 6360.055, 5441.428, 6945.362},
+	} {
+		o := runText(t, fiveVMs, "", "workload.trace="+testenv.Data(t, "etc/"+name), "vms.0.count=16", `policies.scheduler=["olb", "met", "mct", "min-min", "max-min"]`)
+		for i, got := range o.makespans(t) {
+			within(t, name+" under "+o.Results[i].Label, got, want[i], 0.001)
 		}
 	}
 }

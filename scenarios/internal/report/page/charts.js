@@ -113,7 +113,7 @@ function gantt(c, option) {
       const [left, right, top, bottom] = boxes[params.dataIndex].at;
       const [x1, y1] = api.coord([left, top]), [x2, y2] = api.coord([right, bottom]);
       const shape = { x: x1, y: Math.min(y1, y2), width: Math.max(x2 - x1, 0.5), height: Math.abs(y2 - y1) };
-      return { type: "rect", shape, style: { fill: c.series[0].colour, stroke: "#fff", lineWidth: Math.min(0.7, shape.width / 4, shape.height / 4) } };
+      return { type: "rect", shape, style: { fill: c.series[0].colour, fillOpacity: boxes[params.dataIndex].faded ? 1 / 3 : 1, stroke: "#fff", lineWidth: Math.min(0.7, shape.width / 4, shape.height / 4) } };
     },
   }];
   option.toolbox = { right: 8, top: -4, itemSize: 13, feature: { dataZoom: { yAxisIndex: "none", filterMode: "none" } } };

@@ -1,0 +1,99 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies"
+	"github.com/virga/virga/policies/training"
+	"github.com/virga/virga/scenarios/internal/spec"
+	"github.com/virga/virga/scenarios/internal/study"
+)
+
+// ModelFile is the name of a training's model in its folder.
+const ModelFile = "model.safetensors"
+
+// Train carries out the training of the scheduler in a line-up, on episodes of this model. The notes go into its file.
+func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice, machines int, notes map[string]string, env study.Env) (study.Record, error) {
+	learner, seed := lineUp[policies.SchedulerSlot], m.Seed()
+	session := &training.Session{
+		Seed: seed, Machines: machines, Notes: notes, Resume: env.Checkpoint.Load(), Step: stepper(ctx, env),
+		Episode: func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error) {
+			// No run's seed has the top bit.
+			run := Run{Replication: number, Seed: engine.Stream(seed, fmt.Sprint("episode ", number)).Uint64() | 1<<63, Policies: lineUp, training: true}
+			on := m.platform(run)
+			_, result, err := m.simulate(ctx, run, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
+			return result, err
+		},
+	}
+	if session.Resume != nil {
+		env.Log.Info().Msgf("resuming the training of %s from its checkpoint", learner.Label)
+	}
+	result, err := learner.Train(ctx, learner.Options, session)
+	if err != nil {
+		return study.Record{}, err
+	}
+	record := study.Record{Curves: map[string]study.Curve{}}
+	addCurves(record.Curves, result.Curves)
+	return record, os.WriteFile(filepath.Join(env.Folder, ModelFile), result.Model, 0o666)
+}
+
+// stepper saves a checkpoint every few seconds, and when the study is interrupted.
+func stepper(ctx context.Context, env study.Env) func(float64, func() []byte) error {
+	const every = 2 * time.Second
+	saved := time.Now()
+	return func(done float64, checkpoint func() []byte) error {
+		env.Progress(done)
+		interrupted := ctx.Err()
+		if interrupted == nil && time.Since(saved) < every {
+			return nil
+		}
+		saved = time.Now()
+		return cmp.Or(env.Checkpoint.Save(checkpoint()), interrupted)
+	}
+}
+
+func addCurves(to map[string]study.Curve, curves map[string][][2]float64) {
+	for name, points := range curves {
+		var c study.Curve
+		for _, p := range points {
+			c.X, c.Y = append(c.X, study.Round(p[0])), append(c.Y, study.Round(p[1]))
+		}
+		if len(points) > 0 {
+			to[name] = c
+		}
+	}
+}
+
+// build makes the policy in a slot. The folders are those of the trainings that the run reads.
+func (r Run) build(slot policies.Slot, folders map[string]string) (policy any, err error) {
+	choice := r.Policies[slot]
+	if choice.Training != "" {
+		choice.Model, err = os.ReadFile(filepath.Join(folders[choice.Training], ModelFile))
+	}
+	if err == nil {
+		policy, err = choice.New(choice.Options, choice.Model)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the %s policy %q: %w", slot, choice.Label, err)
+	}
+	return policy, nil
+}
+
+// Overlaps reports whether a learner that trains on this model would see tasks that the other evaluates.
+func (m *Model) Overlaps(evaluated *Model) bool {
+	for _, s := range m.sources {
+		for _, other := range evaluated.sources {
+			if first, end := s.learnersPart(); s.trace != nil && s.trace == other.trace && first < other.end && other.first < end {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,68 @@
+package study
+
+import (
+	"math"
+	"slices"
+)
+
+// relate derives the metrics that set each run against that of the first policy in the same case and replication.
+func (s *Summary) relate() {
+	for _, r := range s.Results {
+		if r.Baseline == nil {
+			continue
+		}
+		first := s.Results[*r.Baseline]
+		if r.Case != nil && *r.Case != *first.Case {
+			continue
+		}
+		for _, m := range s.Plan.Metrics {
+			switch {
+			case m.RatioOf != "":
+				ratio := func(own, base float64) float64 { return own / base }
+				r.derive(m.Name, m.RatioOf, first, ratio)
+				first.derive(m.Name, m.RatioOf, first, ratio)
+			case m.WinsOf != "":
+				// A lead this small is rounding.
+				r.derive(m.Name, m.WinsOf, first, func(own, base float64) float64 { return map[bool]float64{true: 1}[own < base*(1-1e-9)] })
+			}
+		}
+	}
+}
+
+func (r *Result) derive(name, from string, other *Result, combine func(own, base float64) float64) {
+	own, base := r.Metrics[from], other.Metrics[from]
+	if own == nil || base == nil {
+		return
+	}
+	values, some := make([]float64, max(len(own.byReplication), len(base.byReplication))), false
+	for i := range values {
+		if values[i] = math.NaN(); own.at(i) >= 0 && base.at(i) > 0 {
+			values[i], some = combine(own.at(i), base.at(i)), true
+		}
+	}
+	if some {
+		r.Metrics[name] = newEstimate(values, own.exact && base.exact)
+	}
+}
+
+// Pool averages estimates replication by replication. It is nil unless some replication is in them all.
+func Pool(all []*Estimate) *Estimate {
+	if len(all) == 0 || slices.Contains(all, nil) {
+		return nil
+	}
+	replications, exact := 0, true
+	for _, e := range all {
+		replications, exact = max(replications, len(e.byReplication)), exact && e.exact
+	}
+	means := make([]float64, replications)
+	for i := range means {
+		for _, e := range all {
+			means[i] += e.at(i)
+		}
+		means[i] /= float64(len(all))
+	}
+	if !slices.ContainsFunc(means, func(v float64) bool { return !math.IsNaN(v) }) {
+		return nil
+	}
+	return newEstimate(means, exact)
+}

@@ -1,0 +1,113 @@
+package scenarios
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/virga/virga/policies"
+	"github.com/virga/virga/policies/training"
+	"github.com/virga/virga/scenarios/internal/document"
+	"github.com/virga/virga/scenarios/internal/model"
+	"github.com/virga/virga/scenarios/internal/spec"
+	"github.com/virga/virga/scenarios/internal/study"
+)
+
+// A ground is a scenario that learners train on.
+type ground struct {
+	model    *model.Model
+	tree     document.Table
+	identity string
+}
+
+// prepareGround applies the scenario's [training] keys to a configuration.
+func (p *planner) prepareGround(configuration document.Table) (*ground, error) {
+	tree := document.Without(document.Clone(configuration), "policies", "output")
+	parsed, err := spec.Parse(tree)
+	if err != nil {
+		return nil, err
+	}
+	// A workflow file cannot be divided, so the generator that it takes the place of is the fair thing to train on.
+	if w := parsed.Workload; w.Trace != nil && w.GeneratesWorkflows() && w.Train.Range == nil {
+		key, _ := document.Lookup(tree, "workload")
+		tree[key] = document.Without(tree[key].(document.Table), "trace", "format", "window")
+	}
+	if err = p.study.ApplyTraining(tree); err == nil {
+		parsed, err = spec.Parse(tree)
+	}
+	g := &ground{tree: tree}
+	if err == nil {
+		g.model, err = model.Prepare(parsed, 1, p.inputs)
+	}
+	if err != nil {
+		return nil, document.At("training", err)
+	}
+	g.identity = study.Digest(document.WithoutPaths(document.Without(tree, "seed")), parsed.Seed, g.model.Reads())
+	return g, nil
+}
+
+// sharedGround is the scenario before its cases and its sweep or, if that is incomplete, its first configuration.
+func (p *planner) sharedGround() (g *ground, err error) {
+	if p.shared == nil {
+		if p.shared, err = p.prepareGround(p.base); err != nil {
+			p.shared, err = p.prepareGround(p.first)
+		}
+	}
+	return p.shared, err
+}
+
+// equip gives a line-up's scheduler, if it learns, the model that it names or a training.
+func (p *planner) equip(l lineUp, v *spec.Variant, evaluated *model.Model, slots []spec.Slot) (trainings []string, err error) {
+	learner := l[policies.SchedulerSlot]
+	options, learns := learner.Options.(training.Courses)
+	switch {
+	case !learns:
+	case options.Training().Model != "":
+		if learner.Model, learner.ModelSHA256, err = p.inputs.Model(options.Training().Model); err == nil {
+			if _, err = learner.New(learner.Options, learner.Model); err != nil {
+				err = fmt.Errorf("%s: %w", options.Training().Model, err)
+			}
+		}
+		err = document.At("policies.scheduler."+learner.Label+".model", err)
+	case options.Course(0) != nil:
+		learner.Training, err = p.addTraining(learner, v, evaluated, slots)
+		trainings = []string{learner.Training}
+	}
+	l[policies.SchedulerSlot] = learner
+	return trainings, err
+}
+
+// addTraining lists a training once, however many runs read it.
+func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *model.Model, slots []spec.Slot) (id string, err error) {
+	options := learner.Options.(training.Courses)
+	g, err := p.sharedGround()
+	if err != nil {
+		return "", err
+	}
+	machines := max(g.model.MostMachines(), evaluated.MostMachines())
+	if options.Training().Retrain || study.Digest(options.Course(machines)) != study.Digest(options.Course(g.model.MostMachines())) {
+		if g, err = p.prepareGround(v.Tree); err != nil {
+			return "", err
+		}
+		machines = max(g.model.MostMachines(), evaluated.MostMachines())
+	}
+	if g.model.Overlaps(evaluated) {
+		p.inputs.Warn("%s is trained on the very tasks that it is evaluated on; for a fair test give it a part of the trace, "+
+			"with workload.train = [0, 0.6], or generated workflows, with workload.workflows.tasks", learner.Label)
+	}
+	team := lineUp{}
+	for _, slot := range slots {
+		team[slot.Name] = slot.Choices[0]
+	}
+	delete(team, policies.SchedulerSlot)
+	id = study.Slug(learner.Name) + "-" + study.Digest(g.identity, team.identity(), options.Course(machines))
+	if team[policies.SchedulerSlot] = learner; slices.ContainsFunc(p.plan.Trainings, func(r *study.Run) bool { return r.ID == id }) {
+		return id, nil
+	}
+	notes := map[string]string{"trained_on": g.model.DescribeTraining(), "scenario": string(study.JSON(document.WithoutPaths(g.tree))), "virga": study.Version()}
+	p.plan.Trainings = append(p.plan.Trainings, &study.Run{ID: id, Seed: g.model.Seed(), Do: func(ctx context.Context, env study.Env) (study.Record, error) {
+		return g.model.Train(ctx, team, machines, notes, env)
+	}})
+	p.trained = append(p.trained, fmt.Sprintf("%s is trained first, on %s", learner.Label, g.model.DescribeTraining()))
+	return id, nil
+}
