@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/policies/internal/learn"
 	"github.com/virga/virga/workloads"
 )
@@ -20,6 +21,10 @@ const (
 	sharedInputs = 4
 	fullInputs   = 15
 )
+
+// longestSeen caps run times, the only inputs with no bound of their own. Generated tasks seldom reach it, but a real one
+// may take twenty times the mean, and a network that has met no such number then picks machines at random.
+const longestSeen = 5
 
 // An observer describes a draft to a policy. Times are in units of the problem's mean run time.
 type observer struct {
@@ -109,9 +114,14 @@ func (o *observer) observe(d *draft, step int, state string, into learn.Matrix) 
 	}
 	o.gaps(into.Data[1:], into.Cols, func(s slot) float64 { return float64(s.start) * o.unit })
 	o.gaps(into.Data[3:], into.Cols, func(s slot) float64 { return float64(s.finish) * o.unit })
+	var longest engine.Time
+	for _, s := range o.slots {
+		longest = max(longest, s.finish-s.start)
+	}
+	scale := min(o.unit, longestSeen/float64(longest))
 	for k, s := range o.slots {
 		row := into.Row(k)
-		row[0], row[2] = left, float32(float64(s.finish-s.start)*o.unit)
+		row[0], row[2] = left, float32(float64(s.finish-s.start)*scale)
 	}
 	if state == fullState {
 		o.observeConsequences(d, task, into)

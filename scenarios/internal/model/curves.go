@@ -11,7 +11,7 @@ func sections() []study.Section {
 	time := study.Axis{Title: "time", Unit: "s"}
 	return []study.Section{
 		{
-			Curve: "learning", Heading: "Learning", Title: "Greedy makespan over HEFT's during training", Pooled: true,
+			Curve: "learning", Heading: "Learning", Title: "Greedy makespan over HEFT's", Pooled: true, Apart: true,
 			X: study.Axis{Title: "episodes"}, Y: study.Axis{Title: "makespan ratio", Loose: true},
 		},
 		{

@@ -17,7 +17,7 @@ func Metrics() []study.Metric {
 		{Name: "makespan_gap", Title: "gap to bound", Unit: study.Share, Better: lower, GapOf: &[2]string{"makespan_s", "makespan_bound_s"}},
 		{Name: "makespan_planned_s", Title: "planned makespan", Unit: "s"},
 		{Name: "makespan_ratio", Title: "makespan ratio", Better: lower, RatioOf: "makespan_s"},
-		{Name: "makespan_win_share", Title: "shorter in", Unit: study.Share, Better: higher, WinsOf: "makespan_s"},
+		{Name: "makespan_win_share", Title: "beats baseline", Unit: study.Share, Better: higher, WinsOf: "makespan_s"},
 		{Name: "workflow_response_mean_s", Title: "mean workflow response", Unit: "s", Better: lower},
 		{Name: "critical_on_fastest", Title: "critical tasks on the fastest", Unit: study.Share},
 		{Name: "wait_mean_s", Title: "mean wait", Unit: "s", Better: lower, Shown: charted},

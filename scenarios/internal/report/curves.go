@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -12,29 +13,52 @@ import (
 // curves draws the model's own sections.
 func (r *Report) curves(s *scene) (charts []*chart) {
 	for _, section := range r.Plan.Sections {
-		c := &chart{file: study.Slug(section.Curve), Kind: "lines", Heading: section.Heading, Title: section.Title}
-		var note string
-		for _, e := range s.entries {
-			curve, used := curveOf(e.Records, section)
-			if used == 0 {
-				continue
-			}
-			line := e.series()
-			line.X, line.Y = curve.X, curve.Y
-			if c.Series = append(c.Series, line); used > 1 {
-				note = "The mean over the replications."
-			} else if len(e.Runs) > 1 {
-				note = "The first replication."
-			}
-		}
-		if c.Series == nil {
+		if !section.Apart {
+			charts = append(charts, curveChart(s, s.entries, section)...)
 			continue
 		}
-		c.X = fitAxis(section.X, c.Series, func(s *series) []float64 { return s.X })
-		c.Y = fitAxis(section.Y, c.Series, func(s *series) []float64 { return s.Y })
-		c.Caption, charts = sentences(s.at(), note), append(charts, c)
+		var drawn [][]float64
+		for i, e := range s.entries {
+			for _, c := range curveChart(s, s.entries[i:i+1], section) {
+				// Contenders may share a training.
+				if y := c.Series[0].Y; !slices.ContainsFunc(drawn, func(other []float64) bool { return slices.Equal(y, other) }) {
+					c.file, c.Title = fmt.Sprint(c.file, "-", i+1, "-", study.Slug(e.name)), c.Title+": "+e.name
+					drawn, charts = append(drawn, y), append(charts, c)
+				}
+			}
+		}
 	}
 	return charts
+}
+
+// curveChart gives none if no entry has the curve.
+func curveChart(s *scene, entries []entry, section study.Section) []*chart {
+	c := &chart{file: study.Slug(section.Curve), Kind: "lines", Heading: section.Heading, Title: section.Title}
+	var note string
+	for _, e := range entries {
+		curve, used := curveOf(e.Records, section)
+		if used == 0 {
+			continue
+		}
+		line := e.series()
+		line.X, line.Y = curve.X, curve.Y
+		switch c.Series = append(c.Series, line); {
+		case e.Records[0].Curves[section.Curve].Trained:
+		case used > 1:
+			note = sentences(s.at(), "The mean over the replications.")
+		case len(e.Runs) > 1:
+			note = sentences(s.at(), "The first replication.")
+		default:
+			note = s.at()
+		}
+	}
+	if c.Series == nil {
+		return nil
+	}
+	c.X = fitAxis(section.X, c.Series, func(s *series) []float64 { return s.X })
+	c.Y = fitAxis(section.Y, c.Series, func(s *series) []float64 { return s.Y })
+	c.Caption = note
+	return []*chart{c}
 }
 
 // curveOf gives a copy of the first record's curve or, for a pooled section, the mean of all that have as many points.

@@ -12,8 +12,9 @@ type Record struct {
 
 // A Curve is a line through points.
 type Curve struct {
-	X []float64 `json:"x"`
-	Y []float64 `json:"y"`
+	X       []float64 `json:"x"`
+	Y       []float64 `json:"y"`
+	Trained bool      `json:"-"` // it is from a training, and so the same in every replication
 }
 
 // A Gantt is all that ran on some rows, such as machines, within a window of time in seconds.
@@ -96,6 +97,7 @@ type Section struct {
 	X       Axis   `json:"x"`
 	Y       Axis   `json:"y"`
 	Pooled  bool   `json:"pooled,omitempty"` // average the replications point by point, instead of showing the first
+	Apart   bool   `json:"apart,omitempty"`  // each line has a chart of its own, since their scales differ
 }
 
 // An Axis says what a coordinate is.

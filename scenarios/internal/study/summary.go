@@ -120,7 +120,10 @@ func (x *Execution) withTrainingCurves(run *stored) Record {
 	record.Curves = map[string]Curve{}
 	for _, id := range run.Run.Models {
 		if training := x.done[id]; training != nil {
-			maps.Copy(record.Curves, training.Curves)
+			for name, curve := range training.Curves {
+				curve.Trained = true
+				record.Curves[name] = curve
+			}
 		}
 	}
 	maps.Copy(record.Curves, run.Curves)
