@@ -58,14 +58,19 @@ func blame(err error) error {
 	return failure{err}
 }
 
-func (a *app) run(s *scenarios.Scenario, options scenarios.RunOptions) error {
-	ctx, stop := interruptible()
-	defer stop()
+// begin says what is to be done, and shows its progress until finish is called.
+func (a *app) begin(s *scenarios.Scenario, options *scenarios.RunOptions) (ctx context.Context, finish func()) {
 	for _, line := range s.Describe() {
 		a.log.Info().Msg(line)
 	}
-	var finish func()
-	options.Progress, finish = a.progress()
+	ctx, stop := interruptible()
+	show, clear := a.progress()
+	options.Progress = show
+	return ctx, func() { clear(); stop() }
+}
+
+func (a *app) run(s *scenarios.Scenario, options scenarios.RunOptions) error {
+	ctx, finish := a.begin(s, &options)
 	summary, err := s.Run(ctx, options)
 	if finish(); err != nil {
 		return blame(err)
@@ -125,13 +130,7 @@ func (a *app) trainCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "train SCENARIO", Short: "Train a scenario's learners, and store their models with the results", Args: takes(1, 1)}
 	options := runFlags(cmd, "out", "jobs", "force")
 	return a.withScenario(cmd, func(s *scenarios.Scenario) error {
-		ctx, stop := interruptible()
-		defer stop()
-		for _, line := range s.Describe() {
-			a.log.Info().Msg(line)
-		}
-		var finish func()
-		options.Progress, finish = a.progress()
+		ctx, finish := a.begin(s, options)
 		models, err := s.Train(ctx, *options)
 		switch finish(); {
 		case err != nil:

@@ -126,6 +126,12 @@ func (t *Trace) link() (err error) {
 	dependencies := make([]workloads.Dependency, len(t.links))
 	for i, l := range t.links {
 		parent, known := numbers[l.parent]
+		// A table that has been through pandas may have 1.0 in one column for the 1 in the other.
+		for _, spelling := range []string{l.parent + ".0", strings.TrimSuffix(l.parent, ".0")} {
+			if !known && isWhole(spelling) {
+				parent, known = numbers[spelling]
+			}
+		}
 		if !known {
 			return fmt.Errorf("%s: task %q waits for %q, and there is no such task; add it, or remove the dependency", l.where, l.child, l.parent)
 		}

@@ -37,6 +37,7 @@ func TestSmallWorkflows(t *testing.T) {
 		"the core":                    {travel, []string{"network.rack_size=1", "network.core_bandwidth=1 MB/s"}, map[string]string{"b": "10 110 115 completed"}},
 		"no contention":               {gather, []string{"vms.0.count=3"}, map[string]string{"c": "10 20 21 completed"}},
 		"contention":                  {gather, []string{"vms.0.count=3", "network.contention=true"}, map[string]string{"c": "10 30 31 completed"}},
+		"ids as pandas writes them":   {"1,0,5,1,,\n2,0,1,1,1.0,\n", nil, map[string]string{"2": "5 5 6 completed"}},
 		"a zero-length task":          {"a,0,5,1,,\nb,0,0,1,a,\nc,0,5,1,b,\n", nil, map[string]string{"b": "5 5 5 completed", "c": "5 5 10 completed"}},
 		"a child that arrives late":   {"a,0,5,1,,\nb,30,1,1,a,10000000\n", nil, map[string]string{"b": "30 31 32 completed"}},
 		"a child that arrives early":  {"b,0,1,1,a,\na,7,5,1,,\n", []string{"policies.scheduler=heft"}, map[string]string{"b": "12 12 13 completed"}},
