@@ -28,9 +28,11 @@ func (p *planner) prepareGround(configuration document.Table) (*ground, error) {
 		return nil, err
 	}
 	// A workflow file cannot be divided, so the generator that it takes the place of is the fair thing to train on.
-	if w := parsed.Workload; w.Trace != nil && w.GeneratesWorkflows() && w.Train.Range == nil {
-		key, _ := document.Lookup(tree, "workload")
-		tree[key] = document.Without(tree[key].(document.Table), "trace", "format", "window")
+	if w := parsed.Workload; w.Trace != nil && w.GeneratesWorkflows() {
+		if m, err := model.Prepare(parsed, 1, p.inputs); err != nil || !m.Divided() {
+			key, _ := document.Lookup(tree, "workload")
+			tree[key] = document.Without(tree[key].(document.Table), "trace", "format", "window")
+		}
 	}
 	if err = p.study.ApplyTraining(tree); err == nil {
 		parsed, err = spec.Parse(tree)
@@ -62,6 +64,8 @@ func (p *planner) equip(l lineUp, v *spec.Variant, evaluated *model.Model, slots
 	options, learns := learner.Options.(training.Courses)
 	switch {
 	case !learns:
+	case options.Training().Model != "" && options.Training().Retrain:
+		err = document.Errorf("policies.scheduler."+learner.Label, "has both a model and retrain; keep one")
 	case options.Training().Model != "":
 		if learner.Model, learner.ModelSHA256, err = p.inputs.Model(options.Training().Model); err == nil {
 			if _, err = learner.New(learner.Options, learner.Model); err != nil {
@@ -92,8 +96,7 @@ func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *m
 		machines = max(g.model.MostMachines(), evaluated.MostMachines())
 	}
 	if g.model.Overlaps(evaluated) {
-		p.inputs.Warn("%s is trained on the very tasks that it is evaluated on; for a fair test give it a part of the trace, "+
-			"with workload.train = [0, 0.6], or generated workflows, with workload.workflows.tasks", learner.Label)
+		p.inputs.Warn("%s is trained on the very tasks that it is evaluated on; for a fair test, %s", learner.Label, evaluated.FairTraining())
 	}
 	team := lineUp{}
 	for _, slot := range slots {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/virga/virga/entities/cluster"
@@ -111,12 +112,14 @@ func TestTrainingAndEvaluationShareNoTask(t *testing.T) {
 		"count = 5\nlength = { uniform = [1, 2] }":                   false,
 		"trace = 't.csv'\nwindow = { tasks = 10 }\ntrain = [0, 0.6]": false,
 		"trace = 't.csv'\nwindow = { tasks = 10 }\ntrain = [0.3, 1]": false,
+		"trace = 't.csv'\ntrain = [0, 0.6]":                          false,
+		"trace = 't.csv'\n[training]\n'workload.format' = 'csv'":     true,
 		"trace = 't.csv'\nwindow = { tasks = 10 }":                   true,
 	} {
 		trained, evaluated := map[float64]bool{}, map[float64]bool{}
 		learner := policies.Learner("spy", "", spy{}, func(ctx context.Context, _ spy, s *training.Session) (_ training.Result, err error) {
-			for episode := 0; episode < 300 && err == nil; episode++ {
-				_, err = s.Episode(ctx, episode, noting(func(t workloads.Task) { trained[t.Length] = true }))
+			for episode := 0; episode < 600 && err == nil; episode++ {
+				_, err = s.Opening(ctx, episode, noting(func(t workloads.Task) { trained[t.Length] = true }))
 			}
 			return training.Result{}, err
 		}, func(spy, []byte) (cluster.Scheduler, error) {
@@ -133,7 +136,7 @@ func TestTrainingAndEvaluationShareNoTask(t *testing.T) {
 			t.Fatal(err)
 		}
 		shared := slices.ContainsFunc(slices.Collect(maps.Keys(evaluated)), func(length float64) bool { return trained[length] })
-		if shared != overlap || (s.plan.Warnings != nil) != overlap || len(trained) < 60 || len(evaluated) < 15 {
+		if shared != overlap || strings.Contains(fmt.Sprint(s.plan.Warnings), "the very tasks") != overlap || len(trained) < 50 || len(evaluated) < 15 {
 			t.Errorf("%s: %d tasks trained on and %d evaluated, some shared: %v; warnings %v", workload, len(trained), len(evaluated), shared, s.plan.Warnings)
 		}
 	}

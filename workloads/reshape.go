@@ -27,6 +27,14 @@ func (w Workload) First(n int) Workload {
 	}
 }
 
+// Opening keeps the tasks that arrive together with the first.
+func (w Workload) Opening() Workload {
+	return func() Source {
+		first := engine.Horizon
+		return w.While(func(t *Task) bool { first = min(first, t.Arrival); return t.Arrival == first })()
+	}
+}
+
 // Warmup marks the first n tasks as Unmeasured.
 func (w Workload) Warmup(n int) Workload {
 	return func() Source {

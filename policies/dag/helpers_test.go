@@ -90,7 +90,7 @@ func (tr *trial) simulate(ctx context.Context, s cluster.Scheduler) (cluster.Res
 }
 
 func (tr *trial) problem(t testing.TB) *problem {
-	p, err := firstProblem(t.Context(), Options{true}, &training.Session{Episode: func(ctx context.Context, _ int, s cluster.Scheduler) (cluster.Result, error) {
+	p, err := firstProblem(t.Context(), Options{true}, &training.Session{Opening: func(ctx context.Context, _ int, s cluster.Scheduler) (cluster.Result, error) {
 		result, _, err := tr.simulate(ctx, s)
 		return result, err
 	}}, 0)

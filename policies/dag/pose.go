@@ -70,15 +70,23 @@ func (s *scheduler) input(v *cluster.View, in cluster.Input, assigned engine.Tim
 	return input{in.Data, max(in.Finish, assigned), in.Machine, v.Address(in.Machine)}
 }
 
+// opens is when a machine could first start a task.
+func opens(v *cluster.View, id cluster.MachineID) engine.Time {
+	switch {
+	case v.Size(id).Cores == 0:
+		return never
+	case v.Room(id).Cores == 0:
+		return v.Forecast(workloads.Task{Need: workloads.Resources{Cores: 1}}, cluster.Share{Machine: id}).Start
+	}
+	return v.Now()
+}
+
 // usable lists the machines that take tasks and are not paused.
 func (s *scheduler) usable(v *cluster.View) (machines []machine) {
 	for i, l := range s.lanes {
 		id := cluster.MachineID(i)
-		size, opens := v.Size(id), v.Now()
-		if size.Cores > 0 && v.Room(id).Cores == 0 {
-			opens = v.Forecast(workloads.Task{Need: workloads.Resources{Cores: 1}}, cluster.Share{Machine: id}).Start
-		}
-		if size.Cores == 0 || opens == never {
+		size, from := v.Size(id), opens(v, id)
+		if l.usable = from != never; !l.usable {
 			continue
 		}
 		if l.queue == nil {
@@ -86,7 +94,7 @@ func (s *scheduler) usable(v *cluster.View) (machines []machine) {
 			l.clear(v.Now(), size)
 		}
 		l.forgetBefore(v.Now())
-		machines = append(machines, machine{id, v.Address(id), size.Cores.Float(), opens, &l.calendar})
+		machines = append(machines, machine{id, v.Address(id), size.Cores.Float(), from, &l.calendar})
 	}
 	return machines
 }
@@ -119,9 +127,11 @@ func (s *scheduler) admit(v *cluster.View, fresh []cluster.TaskID, machines []ma
 }
 
 // catchUp moves what is left of the plan to where the run has got to, keeping its machines and its order.
-// It takes out, and gives back, the tasks whose machine has gone and all that depend on them.
-func (s *scheduler) catchUp(v *cluster.View) (stranded []cluster.TaskID) {
-	s.drift = 0
+// It takes out, and gives back, the tasks whose machine has gone and all that depend on them, or else all that have not started.
+func (s *scheduler) catchUp(v *cluster.View, all bool) (stranded []cluster.TaskID) {
+	if s.drift = 0; all {
+		s.planned = v.Now()
+	}
 	for m, l := range s.lanes {
 		if l.queue != nil {
 			l.queue.Clear(true)
@@ -134,6 +144,7 @@ func (s *scheduler) catchUp(v *cluster.View) (stranded []cluster.TaskID) {
 			turns = append(turns, b.turn)
 		} else if b.state == running && b.finish > v.Now() {
 			s.lanes[b.machine].book(v.Now(), b.finish, b.need)
+			s.planned = max(s.planned, b.finish)
 		}
 	}
 	slices.SortFunc(turns, turn.compare)
@@ -149,7 +160,7 @@ func (s *scheduler) catchUp(v *cluster.View) (stranded []cluster.TaskID) {
 				ready = max(ready, data.arrives(&on))
 			}
 		}
-		if takes == never {
+		if takes == never || all {
 			b.state, s.live, stranded = held, s.live-1, append(stranded, next.task)
 			continue
 		}

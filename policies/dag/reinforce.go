@@ -44,6 +44,9 @@ func (o *ReinforceOptions) Check() error {
 	if o.BestSeen && !o.PerDAG {
 		return errors.New("best_seen needs per_dag = true; to try several schedules of an unseen workflow, set samples")
 	}
+	if o.Retrain && o.PerDAG {
+		return errors.New("per_dag trains in every run already; remove retrain")
+	}
 	return nil
 }
 

@@ -29,7 +29,7 @@ func family(n int) *trial {
 func session() *training.Session {
 	return &training.Session{
 		Seed: 1, Machines: 4, Notes: map[string]string{"trained_on": "a family"}, Step: func(float64, func() []byte) error { return nil },
-		Episode: func(ctx context.Context, n int, s cluster.Scheduler) (cluster.Result, error) {
+		Opening: func(ctx context.Context, n int, s cluster.Scheduler) (cluster.Result, error) {
 			result, _, err := family(n).simulate(ctx, s)
 			return result, err
 		},

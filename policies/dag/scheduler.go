@@ -36,8 +36,9 @@ type scheduler struct {
 
 type lane struct {
 	calendar
-	queue *btree.BTreeG[turn]
-	idle  workloads.Cores // a time-shared machine would take more, and slow them all
+	queue  *btree.BTreeG[turn]
+	idle   workloads.Cores // a time-shared machine would take more, and slow them all
+	usable bool            // when a plan was last made
 }
 
 type booking struct {
@@ -81,11 +82,11 @@ func (s *scheduler) Schedule(v *cluster.View) {
 	if s.random == nil {
 		s.random = v.Stream("plans")
 	}
-	stranded := s.hear(v)
+	lost, gained := s.hear(v)
 	fresh := s.gather(v)
 	// Catching up takes a pass over the plan, so it waits until a fair part of that has drifted.
-	if stranded || len(fresh) > 0 && s.drift > s.live/8 {
-		fresh = append(s.catchUp(v), fresh...)
+	if lost || gained || len(fresh) > 0 && s.drift > s.live/8 {
+		fresh = append(s.catchUp(v, gained), fresh...)
 	}
 	if err := s.plan(v, fresh); err != nil {
 		v.Fail(err)
@@ -97,8 +98,9 @@ func (s *scheduler) Schedule(v *cluster.View) {
 	s.touched = s.touched[:0]
 }
 
-// hear notes what has happened, and reports whether a machine has gone that tasks were to run on.
-func (s *scheduler) hear(v *cluster.View) (stranded bool) {
+// hear notes what has happened, and reports whether a machine has gone that tasks were to run on, and whether
+// one has come that the plan had to do without.
+func (s *scheduler) hear(v *cluster.View) (lost, gained bool) {
 	for len(s.lanes) < v.Machines() {
 		s.lanes = append(s.lanes, new(lane))
 	}
@@ -116,10 +118,11 @@ func (s *scheduler) hear(v *cluster.View) (stranded bool) {
 	for _, m := range v.Changed() {
 		if queue := s.lanes[m].queue; queue != nil {
 			s.touched, s.drift = append(s.touched, m), s.drift+queue.Len()
-			stranded = stranded || queue.Len() > 0 && v.Size(m).Cores == 0
+			lost = lost || queue.Len() > 0 && v.Size(m).Cores == 0
 		}
+		gained = gained || !s.lanes[m].usable && opens(v, m) != never && s.live > 0
 	}
-	return stranded
+	return lost, gained
 }
 
 func (s *scheduler) booking(id cluster.TaskID) *booking {

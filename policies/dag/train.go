@@ -97,9 +97,9 @@ func Train(ctx context.Context, o ReinforceOptions, s *training.Session) (traini
 
 var errPosed = errors.New("the problem has been posed")
 
-// firstProblem simulates an episode until there is something to plan.
+// firstProblem gives the first that an episode poses.
 func firstProblem(ctx context.Context, o Options, s *training.Session, episode int) (first *problem, err error) {
-	_, err = s.Episode(ctx, episode, newScheduler(o, func(_ context.Context, p *problem, _ *rand.Rand) (plan, error) {
+	_, err = s.Opening(ctx, episode, newScheduler(o, func(_ context.Context, p *problem, _ *rand.Rand) (plan, error) {
 		first = p
 		return plan{}, errPosed
 	}))

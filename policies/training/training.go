@@ -32,6 +32,8 @@ type Session struct {
 
 	// Episode simulates the numbered episode under a scheduler. No run of the study has its seed or its part of a trace.
 	Episode func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error)
+	// Opening is Episode with only the tasks that arrive first, which saves working out when the others would.
+	Opening func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error)
 
 	// Resume is the last checkpoint of a training that was interrupted, or nil.
 	Resume []byte

@@ -164,3 +164,13 @@ func TestEarlierResultsAndFiguresOutliveAChange(t *testing.T) {
 	}
 	d.virga("explain", earlier, "--run", "fcfs-r1", "--task", "5")
 }
+
+func TestSlurmTrainsBeforeItsShards(t *testing.T) {
+	testenv.Slurm(t)
+	d := newDesk(t, "replications = 4\n[[vms]]\ncount = 3\n[workload.workflows]\ntasks = 10\n[policies]\nscheduler = ['heft', { use = 'reinforce', episodes = 80 }]\n")
+	d.virga("run", "s.toml", "--out", "here")
+	d.virga("submit", "s.toml", "--out", "there", "--shards", "2", "--wait", "--", "--time=5", "--mem=500")
+	if d.wantSame("there", "here"); len(d.glob("there/models/*/model.safetensors")) != 1 {
+		t.Error("there is not one model")
+	}
+}

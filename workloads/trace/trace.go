@@ -244,6 +244,12 @@ func (t *Trace) Before(at engine.Time) int {
 	return sort.Search(t.Tasks, func(i int) bool { return t.records[i].arrival >= at })
 }
 
+// Instant gives the tasks that arrive together with one: from first up to, but not including, end.
+func (t *Trace) Instant(task int) (first, end int) {
+	at := t.records[task].arrival
+	return sort.Search(t.Tasks, func(i int) bool { return t.records[i].arrival >= at }), sort.Search(t.Tasks, func(i int) bool { return t.records[i].arrival > at })
+}
+
 // TaskName gives the trace's own id of a task. In Borg that is job/index, with #2, #3 and so on for later runs.
 func (t *Trace) TaskName(id int32) string {
 	r := &t.records[id]

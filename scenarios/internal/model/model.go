@@ -45,6 +45,7 @@ type Run struct {
 	Policies    map[policies.Slot]spec.Choice
 
 	training bool // it is an episode, which its replication numbers
+	opening  bool // of the tasks that arrive first
 }
 
 // Simulate carries out a run.

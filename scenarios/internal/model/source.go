@@ -90,10 +90,14 @@ func (s *source) prepareTrace(replications int, inputs *Inputs) (err error) {
 	return nil
 }
 
-// setAsideForLearners leaves a single workflow whole, since its tasks are no series in time.
+// indivisible reports whether the source is one workflow, whose tasks are no series in time.
+func (s *source) indivisible() bool {
+	return s.trace != nil && s.trace.Linked() && s.trace.Facts["last_arrival_s"] == s.trace.Facts["first_arrival_s"]
+}
+
 func (s *source) setAsideForLearners() error {
 	part, has := s.Train.Range, s.end-s.first
-	if part == nil || has == 0 || s.trace.Linked() && s.trace.Facts["last_arrival_s"] == s.trace.Facts["first_arrival_s"] {
+	if part == nil || has == 0 || s.indivisible() {
 		return nil
 	}
 	if s.learners = [2]int{s.first + int(part.Low*float64(has)), s.first + int(part.High*float64(has))}; part.Low == 0 {
@@ -114,12 +118,16 @@ func (s *source) learnersPart() (first, end int) {
 	return s.learners[0], s.learners[1]
 }
 
-// part gives a run's tasks in the trace. An episode's window lies anywhere in the learners' part.
+// part gives a run's tasks in the trace. An episode's window, or the instant that it opens with, lies anywhere in the learners' part.
 func (s *source) part(run Run) (first, end int) {
 	first, end = s.first+run.Replication*s.Window.Tasks, s.end
 	if run.training {
+		r := engine.Stream(run.Seed, "workload/"+s.name+"/window")
 		if first, end = s.learnersPart(); s.Window.Tasks > 0 {
-			first += engine.Stream(run.Seed, "workload/"+s.name+"/window").IntN(1 + max(0, end-first-s.Window.Tasks))
+			first += r.IntN(1 + max(0, end-first-s.Window.Tasks))
+		} else if run.opening {
+			from, to := s.trace.Instant(first + r.IntN(end-first))
+			first, end = max(first, from), min(end, to)
 		}
 	}
 	return first, first + min(end-first, cmp.Or(s.Window.Tasks, endless))
@@ -215,7 +223,8 @@ func (s *source) describe(run Run) string {
 		kind = "synthetic " + s.Preset + " task"
 	}
 	text := study.Count(s.size(), kind)
-	if first, end := s.part(run); s.trace != nil {
+	if s.trace != nil {
+		first, end := s.part(run)
 		text = study.Count(end-first, kind)
 	}
 	if s.trace == nil && s.linked() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/virga/virga/engine"
@@ -22,15 +23,17 @@ const ModelFile = "model.safetensors"
 // Train carries out the training of the scheduler in a line-up, on episodes of this model. The notes go into its file.
 func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice, machines int, notes map[string]string, env study.Env) (study.Record, error) {
 	learner, seed := lineUp[policies.SchedulerSlot], m.Seed()
-	session := &training.Session{
-		Seed: seed, Machines: machines, Notes: notes, Resume: env.Checkpoint.Load(), Step: stepper(ctx, env),
-		Episode: func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error) {
+	episodes := func(opening bool) func(context.Context, int, cluster.Scheduler) (cluster.Result, error) {
+		return func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error) {
 			// No run's seed has the top bit.
-			run := Run{Replication: number, Seed: engine.Stream(seed, fmt.Sprint("episode ", number)).Uint64() | 1<<63, Policies: lineUp, training: true}
+			run := Run{Replication: number, Seed: engine.Stream(seed, fmt.Sprint("episode ", number)).Uint64() | 1<<63, Policies: lineUp, training: true, opening: opening}
 			on := m.platform(run)
 			_, result, err := m.simulate(ctx, run, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
 			return result, err
-		},
+		}
+	}
+	session := &training.Session{
+		Seed: seed, Machines: machines, Notes: notes, Episode: episodes(false), Opening: episodes(true), Resume: env.Checkpoint.Load(), Step: stepper(ctx, env),
 	}
 	if session.Resume != nil {
 		env.Log.Info().Msgf("resuming the training of %s from its checkpoint", learner.Label)
@@ -86,14 +89,30 @@ func (r Run) build(slot policies.Slot, folders map[string]string) (policy any, e
 	return policy, nil
 }
 
+// Divided reports whether a part of some trace is kept for learners.
+func (m *Model) Divided() bool {
+	return slices.ContainsFunc(m.sources, func(s *source) bool { return s.learners[1] > 0 })
+}
+
 // Overlaps reports whether a learner that trains on this model would see tasks that the other evaluates.
 func (m *Model) Overlaps(evaluated *Model) bool {
 	for _, s := range m.sources {
 		for _, other := range evaluated.sources {
-			if first, end := s.learnersPart(); s.trace != nil && s.trace == other.trace && first < other.end && other.first < end {
+			if first, end := s.learnersPart(); s.trace != nil && other.trace != nil && slices.Equal(s.trace.SHA256, other.trace.SHA256) && first < other.end && other.first < end {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// FairTraining says how to keep learners off the tasks of this model.
+func (m *Model) FairTraining() string {
+	switch {
+	case m.Divided():
+		return "give it retrain = true, or set workload.train outside the cases and the sweep"
+	case slices.ContainsFunc(m.sources, (*source).indivisible):
+		return "have it train on generated workflows, with workload.workflows.tasks = 50, or on another file, in [training]"
+	}
+	return "keep a part of the trace for it, with workload.train = [0, 0.6]"
 }

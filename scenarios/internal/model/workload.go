@@ -69,6 +69,9 @@ func spreadsOut(w workloads.Workload) bool {
 
 func (m *Model) workload(run Run, on *site) workloads.Workload {
 	w := m.merged(run, on)
+	if run.opening {
+		return w.Opening()
+	}
 	if all := &m.spec.Workload; all.Several() {
 		w = m.warmed(paced(w, all.Pace, on), all.Warmup)
 	}
@@ -85,7 +88,10 @@ func (m *Model) merged(run Run, on *site) workloads.Workload {
 		if s.Rescale != nil {
 			w = w.Rescale(s.Rescale.Rescaling())
 		}
-		parts = append(parts, m.warmed(paced(w, s.Pace, on), s.Warmup))
+		if !run.opening {
+			w = m.warmed(paced(w, s.Pace, on), s.Warmup)
+		}
+		parts = append(parts, w)
 	}
 	return workloads.Merge(parts...)
 }

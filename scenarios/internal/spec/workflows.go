@@ -49,8 +49,8 @@ func (s *Source) checkGeneratedWorkflows() error {
 		return document.Errorf("workflows", "needs the number of tasks in each, like tasks = 50, or else a trace to repeat")
 	case s.Count > 0 || s.Interarrival.Given():
 		return errors.New("count and interarrival are for independent tasks; move them into workflows, where they apply to whole workflows")
-	case s.Preset != "" || s.Window != Window{}:
-		return errors.New("generated workflows can have neither a preset nor a window; remove it")
+	case s.Preset != "" || s.Window != Window{} || s.Rescale != nil:
+		return errors.New("generated workflows can have no preset, window or rescale; remove it")
 	case s.Length.Given() && s.Runtime.Given():
 		return errBothLengths
 	}

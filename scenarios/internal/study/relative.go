@@ -19,24 +19,26 @@ func (s *Summary) relate() {
 			switch {
 			case m.RatioOf != "":
 				ratio := func(own, base float64) float64 { return own / base }
-				r.derive(m.Name, m.RatioOf, first, ratio)
-				first.derive(m.Name, m.RatioOf, first, ratio)
+				s.derive(r, first, m.Name, m.RatioOf, ratio)
+				s.derive(first, first, m.Name, m.RatioOf, ratio)
 			case m.WinsOf != "":
 				// A lead this small is rounding.
-				r.derive(m.Name, m.WinsOf, first, func(own, base float64) float64 { return map[bool]float64{true: 1}[own < base*(1-1e-9)] })
+				s.derive(r, first, m.Name, m.WinsOf, func(own, base float64) float64 { return map[bool]float64{true: 1}[own < base*(1-1e-9)] })
 			}
 		}
 	}
 }
 
-func (r *Result) derive(name, from string, other *Result, combine func(own, base float64) float64) {
+// derive leaves out a replication in which the two did different amounts of work.
+func (s *Summary) derive(r, other *Result, name, from string, combine func(own, base float64) float64) {
 	own, base := r.Metrics[from], other.Metrics[from]
-	if own == nil || base == nil {
+	done, baseDone := r.Metrics[s.Plan.GroupSize], other.Metrics[s.Plan.GroupSize]
+	if own == nil || base == nil || done == nil || baseDone == nil {
 		return
 	}
 	values, some := make([]float64, max(len(own.byReplication), len(base.byReplication))), false
 	for i := range values {
-		if values[i] = math.NaN(); own.at(i) >= 0 && base.at(i) > 0 {
+		if values[i] = math.NaN(); own.at(i) >= 0 && base.at(i) > 0 && done.at(i) == baseDone.at(i) {
 			values[i], some = combine(own.at(i), base.at(i)), true
 		}
 	}

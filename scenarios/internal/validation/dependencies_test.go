@@ -28,16 +28,19 @@ func TestSmallWorkflows(t *testing.T) {
 		set   []string
 		want  map[string]string // ready, start, finish, state
 	}{
-		"data must travel":            {travel, nil, map[string]string{"b": "10 20 25 completed"}},
-		"but not on one machine":      {travel, []string{"vms.0.count=1"}, map[string]string{"b": "10 10 15 completed"}},
-		"latency":                     {travel, []string{"network.latency=250 ms"}, map[string]string{"b": "10 20.25 25.25 completed"}},
-		"the slower link":             {travel, []string{`vms.0.bandwidth={cycle=["1 Gb/s", "40 Mbps"]}`}, map[string]string{"b": "10 30 35 completed"}},
-		"the hosts' links":            {travel, []string{`hosts=[{count=2, bandwidth="2 MB/s"}]`}, map[string]string{"b": "10 60 65 completed"}},
-		"but not within a host":       {travel, []string{`hosts=[{cores=2, bandwidth="2 MB/s"}]`}, map[string]string{"b": "10 20 25 completed"}},
-		"the core":                    {travel, []string{"network.rack_size=1", "network.core_bandwidth=1 MB/s"}, map[string]string{"b": "10 110 115 completed"}},
-		"no contention":               {gather, []string{"vms.0.count=3"}, map[string]string{"c": "10 20 21 completed"}},
-		"contention":                  {gather, []string{"vms.0.count=3", "network.contention=true"}, map[string]string{"c": "10 30 31 completed"}},
-		"ids as pandas writes them":   {"1,0,5,1,,\n2,0,1,1,1.0,\n", nil, map[string]string{"2": "5 5 6 completed"}},
+		"data must travel":          {travel, nil, map[string]string{"b": "10 20 25 completed"}},
+		"but not on one machine":    {travel, []string{"vms.0.count=1"}, map[string]string{"b": "10 10 15 completed"}},
+		"latency":                   {travel, []string{"network.latency=250 ms"}, map[string]string{"b": "10 20.25 25.25 completed"}},
+		"the slower link":           {travel, []string{`vms.0.bandwidth={cycle=["1 Gb/s", "40 Mbps"]}`}, map[string]string{"b": "10 30 35 completed"}},
+		"the hosts' links":          {travel, []string{`hosts=[{count=2, bandwidth="2 MB/s"}]`}, map[string]string{"b": "10 60 65 completed"}},
+		"but not within a host":     {travel, []string{`hosts=[{cores=2, bandwidth="2 MB/s"}]`}, map[string]string{"b": "10 20 25 completed"}},
+		"the core":                  {travel, []string{"network.rack_size=1", "network.core_bandwidth=1 MB/s"}, map[string]string{"b": "10 110 115 completed"}},
+		"no contention":             {gather, []string{"vms.0.count=3"}, map[string]string{"c": "10 20 21 completed"}},
+		"contention":                {gather, []string{"vms.0.count=3", "network.contention=true"}, map[string]string{"c": "10 30 31 completed"}},
+		"ids as pandas writes them": {"1,0,5,1,,\n2,0,1,1,1.0,\n", nil, map[string]string{"2": "5 5 6 completed"}},
+		"a VM that starts late": {
+			"a,0,10,1,,\nb,0,10,1,,\n", []string{"policies.scheduler=heft", "vms.0.start={cycle=[0, 1]}"}, map[string]string{"b": "0 1 11 completed"},
+		},
 		"a zero-length task":          {"a,0,5,1,,\nb,0,0,1,a,\nc,0,5,1,b,\n", nil, map[string]string{"b": "5 5 5 completed", "c": "5 5 10 completed"}},
 		"a child that arrives late":   {"a,0,5,1,,\nb,30,1,1,a,10000000\n", nil, map[string]string{"b": "30 31 32 completed"}},
 		"a child that arrives early":  {"b,0,1,1,a,\na,7,5,1,,\n", []string{"policies.scheduler=heft"}, map[string]string{"b": "12 12 13 completed"}},
@@ -79,6 +82,9 @@ func TestMetricsOfAWorkflow(t *testing.T) {
 	} {
 		within(t, "round-robin's "+name, byUse.metric(0, name), want[0], 1e-9)
 		within(t, "heft's "+name, byUse.metric(1, name), want[1], 1e-9)
+	}
+	if cut := runText(t, twoVMs, tasks, append(set, "until=2000")...); cut.Results[1].Metrics["makespan_ratio"] != nil {
+		t.Error("there is a ratio to a run that did less")
 	}
 	within(t, "heft's wins", byUse.metric(1, "makespan_win_share"), 1, 0)
 	within(t, "the cost by lifetime", byLifetime.metric(1, "cost"), 2.5, 1e-9)
