@@ -23,6 +23,7 @@ const (
 	Placement
 	Scheduling
 	Upload
+	Settling // what follows from all the decisions, such as rates of transfer
 )
 
 // An Engine holds the clock and the future events of one simulation.

@@ -8,7 +8,9 @@ import (
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies/dag"
 	"github.com/virga/virga/policies/dispatch"
+	"github.com/virga/virga/policies/hgt"
 	"github.com/virga/virga/policies/placement"
+	"github.com/virga/virga/policies/search"
 	"github.com/virga/virga/policies/training"
 )
 
@@ -88,6 +90,22 @@ func Builtin() []Policy {
 		Scheduler("mct", "Queues each task where it would finish first. Uses true lengths.", noOptions{}, plain(dispatch.MCT)),
 		Scheduler("min-min", "Of a batch, queues first the task whose best finish is earliest. Uses true lengths.", dispatch.BatchOptions{}, dispatch.MinMin),
 		Scheduler("max-min", "Of a batch, queues first the task whose best finish is latest. Uses true lengths.", dispatch.BatchOptions{}, dispatch.MaxMin),
+
+		Scheduler("ga", "Maps each batch by a genetic algorithm. Uses true lengths, as all searches do.",
+			search.GAOptions{Options: search.Defaults(), Start: search.Heuristic(), Population: 50, Crossover: 0.6}, search.GA),
+		Scheduler("aco", "Maps each batch by ant colony optimisation.",
+			search.ACOOptions{Options: search.Defaults(), Start: search.Heuristic(), Ants: 50, Evaporation: 0.2}, search.ACO),
+		Scheduler("cs-pso", "Maps each batch by a particle swarm with cuckoo search.", search.CSPSOOptions{Options: search.Defaults(), Swarm: search.DefaultSwarm()}, search.CSPSO),
+		Scheduler("random-search", "Maps each batch by the best of random mappings.", search.Defaults(), search.RandomSearch),
+
+		Learner("hgt-marl-cs-pso", "A manager picks a strategy, an executor for each pool turns it into weights, and cs-pso maps under those.", hgt.Full(), hgt.Train, hgt.New),
+		Learner("hmarl", "The same with no game between the executors.", hgt.WithoutGame(), hgt.Train, hgt.New),
+		Learner("gt-marl", "The same with no manager.", hgt.WithoutManager(), hgt.Train, hgt.New),
+		Learner("dqn-cs-pso", "One DQN picks the weights for one search over the whole cluster.", hgt.Flat("dqn", 1), hgt.Train, hgt.New),
+		Learner("marl-dqn", "An independent DQN picks each pool's weights.", hgt.Flat("dqn", 10), hgt.Train, hgt.New),
+		Learner("marl-qlearning", "An independent table picks each pool's weights.", hgt.Flat("q-learning", 10), hgt.Train, hgt.New),
+		Learner("best-fixed-weights", "The same pools and search, under the fixed weights that did best in training.", hgt.Flat("fixed", 10), hgt.Train, hgt.New),
+		Learner("random-weights", "The same pools and search, under weights drawn anew each period.", hgt.Flat("random", 10), hgt.Train, hgt.New),
 
 		Scheduler("heft", "Plans a workflow by upward rank, each task where it finishes first. Uses true lengths, as all planners do.", planning, dag.HEFT),
 		Scheduler("cpop", "Plans the critical path on the machine that runs it fastest, and other tasks where they finish first.", planning, dag.CPOP),

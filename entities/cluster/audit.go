@@ -3,7 +3,6 @@ package cluster
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
@@ -57,6 +56,9 @@ func (a *audit) gives(m *machine, need workloads.Resources) {
 
 // begins checks that a task's parents have completed, and that their data has had the time to travel.
 func (a *audit) begins(m *machine, t *task) {
+	if m.life.sleeper.dormant() {
+		a.require(false, "capacity: a task began on machine %d, whose host is not awake", m.id)
+	}
 	if !t.Linked {
 		return
 	}
@@ -131,7 +133,7 @@ func (a *audit) runIsOver(r *Result) {
 		attributed += m.energy.joules
 	}
 	c.eachMeter(func(e *meter) {
-		a.require(e.joules >= 0 && e.joules <= slices.Max(e.power)*r.End.Seconds()*(1+1e-9), "energy: %v J is beyond its power curve", e.joules)
+		a.require(e.joules >= 0 && e.joules <= e.most*r.End.Seconds()*(1+1e-9), "energy: %v J is beyond its power curve", e.joules)
 	})
 	a.require(near(attributed+r.IdleJoules, r.Joules, 0) && near(a.joules+r.IdleJoules, r.Joules, 0),
 		"energy: %v J were drawn, %v J of them idle, but machines got %v J and tasks %v J", r.Joules, r.IdleJoules, attributed, a.joules)

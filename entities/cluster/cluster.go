@@ -51,6 +51,7 @@ type Cluster struct {
 	hosts    []host // only if they carry VMs
 	hostRoom *fitIndex
 	machines []*machine
+	sleeps   bool // some host may
 	virtual  bool // the machines are VMs
 	sizes    sizes
 	index    machineIndex

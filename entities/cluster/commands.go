@@ -8,7 +8,7 @@ import (
 )
 
 // Start runs a waiting task now, on machines that have room for it. Only a task that spans may have several shares.
-// One whose data is elsewhere holds its resources while that travels.
+// One whose data is elsewhere holds its resources while that travels, and so does one whose host must wake.
 // Like every command it takes effect at once, and an illegal one ends the run with a PolicyError.
 func (v *View) Start(id TaskID, on ...Share) {
 	c := v.cluster
@@ -16,23 +16,26 @@ func (v *View) Start(id TaskID, on ...Share) {
 	if t == nil {
 		return
 	}
-	start := func(m *machine, id TaskID, t *task) {
-		if t.stage == fetching {
-			m.reserve(id, t)
-		} else {
+	start := func(m *machine, id TaskID, t *task, now bool) {
+		if now {
 			m.begin(id, t)
+		} else {
+			m.reserve(id, t)
 		}
 		m.surprise()
 		m.settle()
 	}
 	if len(on) == 1 {
-		start(c.machines[on[0].Machine], id, t)
+		m := c.machines[on[0].Machine]
+		start(m, id, t, t.stage != fetching && m.speed > 0)
 		return
 	}
-	g := c.newGang(id, on)
-	c.gangStarts(g)
+	g, now := c.newGang(id, on), c.allRunning(on)
+	if now {
+		c.gangStarts(g)
+	}
 	for i, share := range on {
-		start(c.machines[share.Machine], g.parts[i], c.tasks.at(g.parts[i]))
+		start(c.machines[share.Machine], g.parts[i], c.tasks.at(g.parts[i]), now)
 	}
 }
 
@@ -44,7 +47,6 @@ func (v *View) Enqueue(id TaskID, on ...Share) {
 	if t == nil {
 		return
 	}
-	c.inquiry.queued(t, on)
 	var booked span
 	if c.index.forecast != nil {
 		booked = c.forecast().book(&t.Task, on)
@@ -60,6 +62,7 @@ func (v *View) Enqueue(id TaskID, on ...Share) {
 	g.booked = booked
 	for i, share := range on {
 		c.machines[share.Machine].enqueue(g.parts[i], c.tasks.at(g.parts[i]))
+		c.machines[share.Machine].noteUse()
 	}
 	c.beginGang(c.tasks.at(g.parts[0]))
 	c.gangs.proceed()
@@ -141,6 +144,7 @@ func (v *View) take(verb string, id TaskID, on []Share, offer func(MachineID) wo
 		c.bind(t, c.machines[on[0].Machine])
 	}
 	c.waiting--
+	c.inquiry.queued(t, on)
 	return t
 }
 

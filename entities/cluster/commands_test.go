@@ -73,7 +73,7 @@ func TestTheAuditNoticesEachKindOfFault(t *testing.T) {
 		"energy:":             func(c *Cluster) { c.hosts[0].meter.used *= 2 },
 	} {
 		tr := trial{
-			Platform: Platform{Hosts: []Host{{hardware(1, 1, 2), 2}}, VMs: []VM{{Hardware: hardware(1)}, {Hardware: hardware(1)}}},
+			Platform: Platform{Hosts: []Host{{Hardware: hardware(1, 1, 2), Overcommit: 2}}, VMs: []VM{{Hardware: hardware(1)}, {Hardware: hardware(1)}}},
 			tasks:    []workloads.Task{job(0, 10, 1, 0), job(0, 10, 1, 0), job(0, 30, 1, 1)},
 			events:   map[float64]func(*Cluster){5: corrupt},
 		}

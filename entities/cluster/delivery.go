@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"slices"
-
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/network"
 	"github.com/virga/virga/workloads"
@@ -107,9 +105,7 @@ func (c *Cluster) deliver(n *node) {
 	if t.stage = placed; n.due != c.engine.Now() {
 		m.surprise()
 	}
-	m.beginSupplied()
-	m.proceed()
-	c.gangs.proceed()
+	m.resume()
 }
 
 // dataDue is when a ready task would have its data on a machine, if nothing hindered it.
@@ -142,25 +138,4 @@ func (c *Cluster) bind(t *task, m *machine) {
 	if c.direct(n, m.id); n.inFlight > 0 {
 		t.stage = fetching
 	}
-}
-
-// reserve holds a machine's resources for a task that has been started ahead of its data.
-func (m *machine) reserve(id TaskID, t *task) {
-	m.free, m.life.reserved = m.free.Minus(t.Need), append(m.life.reserved, id)
-	if audit := m.cluster.audit; audit != nil {
-		audit.takes(m, t.Need)
-	}
-}
-
-// beginSupplied runs the tasks that hold a reservation and have their data. The caller settles the machine afterwards.
-func (m *machine) beginSupplied() {
-	m.life.reserved = slices.DeleteFunc(m.life.reserved, func(id TaskID) bool {
-		t := m.cluster.tasks.at(id)
-		if t.stage == fetching || m.speed == 0 {
-			return false
-		}
-		m.release(t.Need)
-		m.begin(id, t)
-		return true
-	})
 }

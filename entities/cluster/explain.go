@@ -14,7 +14,7 @@ type Cause uint8
 const (
 	NoCapacity    Cause = iota // no machine had room for it
 	HeldByPolicy               // some machine had room
-	MachineWaking              // the machine that it needs was booting, or yet to start
+	MachineWaking              // the machine that it needs was booting or yet to start, or its host was waking
 	MachinePaused
 	Dependency // a parent had not completed
 	DataInTransit
@@ -73,12 +73,10 @@ func (c *Cluster) causeOf(q *inquiry) Cause {
 	if q.task.Linked {
 		if n := c.node(&q.task.Task); n.inFlight > 0 && c.onlyLacksData(n) {
 			return DataInTransit
-		} else if slices.Contains(c.reservedOn(n), q.id) {
-			return MachinePaused
 		}
 	}
 	for _, share := range q.queues {
-		if l := c.machines[share.Machine].life; l.status == booting {
+		if l := c.machines[share.Machine].life; l.status == booting || l.sleeper.dormant() {
 			return MachineWaking
 		} else if l.paused {
 			return MachinePaused
@@ -114,13 +112,6 @@ func (c *Cluster) causeOf(q *inquiry) Cause {
 		return MachinePaused
 	}
 	return NoCapacity
-}
-
-func (c *Cluster) reservedOn(n *node) []TaskID {
-	if n.machine == noMachine {
-		return nil
-	}
-	return c.machines[n.machine].life.reserved
 }
 
 // onlyLacksData reports whether a task with data on the way would otherwise run.

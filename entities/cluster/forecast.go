@@ -134,7 +134,7 @@ func (f *forecast) predict(t *workloads.Task, on []Share) (s span) {
 		if t.Linked {
 			return f.predictLinked(t, f.cluster.node(t), f.cluster.machines[share.Machine])
 		}
-		s.start, takes = max(s.start, o.start(now, share.need(t))), max(takes, duration(t.Length, o.speed))
+		s.start, takes = max(s.start, o.start(now+o.delay, share.need(t))), max(takes, duration(t.Length, o.speed))
 	}
 	s.finish = s.start.Add(takes)
 	return s
@@ -142,7 +142,7 @@ func (f *forecast) predict(t *workloads.Task, on []Share) (s span) {
 
 func (f *forecast) predictLinked(t *workloads.Task, n *node, m *machine) span {
 	o := &f.outlooks[m.id]
-	start := o.start(f.cluster.dataDue(n, m.id), t.Need)
+	start := o.start(max(f.cluster.dataDue(n, m.id), f.cluster.engine.Now()+o.delay), t.Need)
 	return span{start, start.Add(duration(n.lengthOn(t, m), o.speed))}
 }
 

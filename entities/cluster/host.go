@@ -5,13 +5,14 @@ import "slices"
 // A host carries VMs. When they demand more MIPS than it has, each gets the same share of its demand.
 type host struct {
 	Host
-	id     int
-	meter  *meter
-	vms    []*machine
-	speed  float64 // share of the rated
-	demand float64 // MIPS
-	share  float64
-	tight  bool // its VMs could demand more than it has; until then their demand is not followed
+	id      int
+	meter   *meter
+	sleeper *sleeper
+	vms     []*machine
+	speed   float64 // share of the rated
+	demand  float64 // MIPS
+	share   float64
+	tight   bool // its VMs could demand more than it has; until then their demand is not followed
 }
 
 func (h *host) capacity() float64 { return h.totalMIPS() * h.speed }

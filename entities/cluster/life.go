@@ -18,7 +18,9 @@ type life struct {
 	demand   float64 // as its host last heard it
 
 	from, to engine.Time // placed, released
-	reserved []TaskID    // started, but yet to have their data
+	reserved []TaskID    // started, but yet to have their data or a host that is awake
+	sleeper  *sleeper    // its host's
+	used     bool        // as that last heard
 }
 
 type status uint8
@@ -54,7 +56,9 @@ func (c *Cluster) build(p Platform) error {
 		}
 	}
 	for i, vm := range p.VMs {
-		c.add(&homes[i], &lives[i], vm)
+		if c.add(&homes[i], &lives[i], vm); !c.virtual {
+			lives[i].sleeper = c.newSleeper(i, p.Hosts[i].Sleep, homes[i].meter)
+		}
 	}
 	if len(homes) > manyMachines {
 		c.large = &warmer{homes: homes}
@@ -114,6 +118,9 @@ func (m *machine) create() {
 	if m.meter != nil {
 		*m.meter = *c.newMeter(&l.spec.Hardware)
 	}
+	if m.meter != nil && l.sleeper != nil {
+		c.fail(fmt.Errorf("VM %d has a power curve, and its host sleeps; move the curve to the host", m.id))
+	}
 	if m.host != nil && m.host.meter != nil {
 		if m.meter != nil {
 			c.fail(fmt.Errorf("VM %d and its host both have a power curve; keep one", m.id))
@@ -142,18 +149,28 @@ func (m *machine) coreSpeed() float64 {
 
 // refresh puts a change in the machine's life into effect, and tells the scheduler.
 func (m *machine) refresh() {
-	c, l := m.cluster, m.life
-	m.advance()
-	if m.speed = 0; l.status == up && !l.paused {
-		m.speed = m.coreSpeed()
-	}
-	m.open = m.speed > 0 && !l.draining
-	m.surprises = math.MaxInt32
-	m.beginSupplied()
-	m.proceed()
-	c.gangs.proceed()
+	c := m.cluster
+	m.setSpeed()
+	m.resume()
 	c.view.changed = append(c.view.changed, m.id)
 	c.notify()
+}
+
+func (m *machine) setSpeed() {
+	l := m.life
+	m.advance()
+	running := l.status == up && !l.paused
+	if m.speed = 0; running && !l.sleeper.dormant() {
+		m.speed = m.coreSpeed()
+	}
+	m.open, m.surprises = running && !l.draining, math.MaxInt32
+}
+
+// resume starts all that can start, after something that held tasks up has gone.
+func (m *machine) resume() {
+	m.beginReserved()
+	m.proceed()
+	m.cluster.gangs.proceed()
 }
 
 // Pause freezes a machine. Its tasks keep their place, and it draws idle power.

@@ -19,7 +19,7 @@ type machine struct {
 	size, free workloads.Resources // a time-shared machine's free cores may be negative
 	busy       workloads.Cores     // asked for by the running tasks
 	mips       float64             // of a core, as rated
-	speed      float64             // of a core, now; 0 unless the machine is up and not paused
+	speed      float64             // of a core, now; 0 unless the machine is up, not paused, and awake
 	used       float64             // MIPS
 
 	// Progress is how long the tasks would have run on their own at rated speed. At full pace it counts
@@ -206,7 +206,9 @@ func (m *machine) settle() {
 		share = m.host.ask(m)
 	}
 	m.pace(share)
-	m.cluster.index.touch(m)
+	if m.cluster.index.touch(m); m.cluster.sleeps {
+		m.noteUse()
+	}
 }
 
 // pace sets the machine going with the given share of its demand.

@@ -1,12 +1,17 @@
 package cluster
 
-import "github.com/virga/virga/engine"
+import (
+	"slices"
+
+	"github.com/virga/virga/engine"
+)
 
 // A meter integrates the power curve of a host or a VM. At each instant it divides all the power among
 // the tasks in proportion to the MIPS that they use; with no task running, the energy is idle energy.
 type meter struct {
 	power    Power
 	capacity float64 // MIPS
+	most     float64 // watts
 	used     float64
 	users    int // machines with some MIPS in use
 	watts    float64
@@ -21,7 +26,7 @@ func (c *Cluster) newMeter(h *Hardware) *meter {
 		return nil
 	}
 	c.level.Watts += h.Power[0]
-	return &meter{power: h.Power, capacity: h.totalMIPS(), watts: h.Power[0], updated: c.engine.Now()}
+	return &meter{power: h.Power, capacity: h.totalMIPS(), most: slices.Max(h.Power), watts: h.Power[0], updated: c.engine.Now()}
 }
 
 func (e *meter) advance(now engine.Time) {

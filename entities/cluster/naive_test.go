@@ -140,7 +140,7 @@ func randomNaive(r *rand.Rand) *naive {
 	n := &naive{changes: map[float64]naiveChange{}}
 	for range 1 + r.IntN(3) {
 		h := Hardware{Cores: 4 * core, MIPS: 2000 + 500*r.Float64(), Power: Power{100, 100 + 200*r.Float64(), 400}}
-		n.Hosts = append(n.Hosts, Host{h, 20})
+		n.Hosts = append(n.Hosts, Host{Hardware: h, Overcommit: 20})
 	}
 	for range 2 + r.IntN(6) {
 		h := Hardware{Cores: workloads.Cores(2+r.IntN(3)) * core, MIPS: 500 + 1500*r.Float64(), Memory: 8 * workloads.GiB, Sharing: Sharing(r.IntN(2))}
@@ -230,7 +230,7 @@ func TestPlacementQueriesAgreeWithAScan(t *testing.T) {
 		var mips []float64
 		var memory []workloads.Bytes
 		for i := range 1 + r.IntN(40) {
-			tr.Hosts = append(tr.Hosts, Host{random(6), float64(1 + r.IntN(2))})
+			tr.Hosts = append(tr.Hosts, Host{Hardware: random(6), Overcommit: float64(1 + r.IntN(2))})
 			mips, memory = append(mips, tr.Hosts[i].totalMIPS()*tr.Hosts[i].Overcommit), append(memory, tr.Hosts[i].size().Memory)
 		}
 		for range 150 {

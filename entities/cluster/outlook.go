@@ -16,6 +16,7 @@ type outlook struct {
 	opens engine.Time
 	free  workloads.Resources // at that moment
 	ends  []ending            // of the tasks running then, earliest first
+	delay engine.Time         // that its host, which is asleep, would need to wake
 	speed float64             // 0 if the machine takes no tasks, or is paused
 }
 
@@ -50,6 +51,7 @@ func (o *outlook) moveTo(at engine.Time) {
 
 func (o *outlook) book(s span, need workloads.Resources) {
 	o.moveTo(s.start)
+	o.delay = 0
 	o.free = o.free.Minus(need)
 	i, _ := slices.BinarySearchFunc(o.ends, s.finish+1, func(e ending, at engine.Time) int { return cmp.Compare(e.at, at) })
 	o.ends = slices.Insert(o.ends, i, ending{s.finish, need})
@@ -66,6 +68,11 @@ func (o *outlook) rebuild(m *machine) {
 	}
 	if o.speed = m.coreSpeed(); l.status == booting {
 		o.opens = l.from.Add(l.spec.Boot)
+	}
+	if s := l.sleeper; s.dormant() && s.state == asleep {
+		o.delay = s.Up
+	} else {
+		o.opens = max(o.opens, s.awakeAt(now))
 	}
 	book := func(t *task, takes engine.Time, queued bool) {
 		var gang span
@@ -89,7 +96,13 @@ func (o *outlook) rebuild(m *machine) {
 	}
 	for _, id := range l.reserved {
 		t := c.tasks.at(id)
-		book(t, max(0, c.node(&t.Task).due-now).Add(duration(t.Length, o.speed)), false)
+		var late engine.Time
+		if t.stage == fetching {
+			late = c.node(&t.Task).due - o.opens
+		} else if t.stage == part {
+			late = c.allAwakeAt(c.gangs.all[t.ID].shares) - o.opens
+		}
+		book(t, max(0, late).Add(duration(t.Length, o.speed)), false)
 	}
 	for id, n := m.head, m.queued; n > 0; n-- {
 		t := c.tasks.at(id)

@@ -86,6 +86,7 @@ func (h *Host) reservable() amount {
 func (c *Cluster) addHosts(hosts []Host) {
 	for i, h := range hosts {
 		c.hosts = append(c.hosts, host{Host: h, id: i, meter: c.newMeter(&h.Hardware), speed: 1, share: 1, tight: h.Overcommit > 1})
+		c.hosts[i].sleeper = c.newSleeper(i, h.Sleep, c.hosts[i].meter)
 	}
 	c.hostRoom = &fitIndex{
 		bins:   len(hosts),
@@ -103,6 +104,7 @@ func (c *Cluster) placeVM(m *machine) bool {
 	free := c.hostRoom.free.at(host)
 	c.hostRoom.set(host, amount{free.cpu - need.cpu, free.memory - need.memory})
 	m.host = &c.hosts[host]
+	m.life.sleeper = m.host.sleeper
 	m.host.vms = append(m.host.vms, m)
 	if c.audit != nil {
 		c.audit.reservations(m.host)

@@ -44,6 +44,7 @@ type Host struct {
 	Hardware
 	// Overcommit is how many times its MIPS the host lets VMs reserve; 0 means 1.
 	Overcommit float64
+	Sleep      *Sleep // nil is never
 }
 
 // A VM is a virtual machine. It asks for a host at Start, and is rejected if none has room.
@@ -102,6 +103,9 @@ func (p Platform) check() error {
 	for i := range p.Hosts {
 		if err := p.Hosts[i].check(); err != nil {
 			return fmt.Errorf("host %d: %w", i, err)
+		}
+		if s := p.Hosts[i].Sleep; s != nil && (min(s.After, s.Down, s.Up) < 0 || !(min(s.Watts, s.DownWatts, s.UpWatts) >= 0)) {
+			return fmt.Errorf("host %d: the times and watts of sleep must be 0 or more", i)
 		}
 	}
 	return nil

@@ -13,13 +13,14 @@ import (
 // A branch holds the best of each thing that the machines below it offer, which bounds what any of them can do.
 type branch struct {
 	opens, frees engine.Time // frees is when more than free is first available
+	delay        engine.Time
 	free, size   workloads.Resources
 	speed        float64
 	machine      MachineID // the lowest
 }
 
 func closedBranch() branch {
-	return branch{opens: engine.Horizon, frees: engine.Horizon, machine: math.MaxInt32}
+	return branch{opens: engine.Horizon, frees: engine.Horizon, delay: engine.Horizon, machine: math.MaxInt32}
 }
 
 func (f *forecast) leaf(id MachineID) branch {
@@ -27,7 +28,7 @@ func (f *forecast) leaf(id MachineID) branch {
 	if o.speed == 0 {
 		return closedBranch()
 	}
-	b := branch{o.opens, engine.Horizon, o.free, f.cluster.machines[id].size, o.speed, id}
+	b := branch{o.opens, engine.Horizon, o.delay, o.free, f.cluster.machines[id].size, o.speed, id}
 	if len(o.ends) > 0 {
 		b.frees = o.ends[0].at
 	}
@@ -87,7 +88,7 @@ func (f *forecast) treeFor(goal Goal) *outlookTree {
 
 func (t *outlookTree) join(node int) (changed bool) {
 	a, b := &t.nodes[2*node], &t.nodes[2*node+1]
-	joined := branch{min(a.opens, b.opens), min(a.frees, b.frees), a.free.Max(b.free), a.size.Max(b.size), a.speed, min(a.machine, b.machine)}
+	joined := branch{min(a.opens, b.opens), min(a.frees, b.frees), min(a.delay, b.delay), a.free.Max(b.free), a.size.Max(b.size), a.speed, min(a.machine, b.machine)}
 	if b.speed > a.speed {
 		joined.speed = b.speed
 	}
@@ -167,7 +168,7 @@ func (s *search) visit(node int, bound score) {
 func (s *search) visitLeaf(node int, exact score) {
 	if leaf := &s.tree.nodes[node]; s.goal&EarliestStart != 0 {
 		need := s.task.Part(min(s.missing, s.task.Fit(leaf.size)))
-		start := s.outlooks[leaf.machine].start(s.now, need)
+		start := s.outlooks[leaf.machine].start(s.now+leaf.delay, need)
 		if exact = s.score(leaf, start); s.learnt != nil {
 			s.learnt[node] = start
 		}
@@ -189,7 +190,7 @@ func (s *search) start(node int) engine.Time {
 	if s.learnt != nil {
 		start = max(start, s.learnt[node])
 	}
-	return max(start, s.now)
+	return max(start, s.now.Add(b.delay))
 }
 
 // bound is a score that no machine below the node beats.

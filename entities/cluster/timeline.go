@@ -7,12 +7,14 @@ type Level struct {
 	MIPS    float64 // in use
 	Watts   float64
 	Waiting float64 // tasks that have arrived and not started
+	Asleep  float64 // hosts, those that are shutting down or waking included
 }
 
 func (l *Level) add(other Level, times float64) {
 	l.MIPS += other.MIPS * times
 	l.Watts += other.Watts * times
 	l.Waiting += other.Waiting * times
+	l.Asleep += other.Asleep * times
 }
 
 // A Timeline is the exact mean Level in each Step from time 0. The last step may be cut short by the end of the run.

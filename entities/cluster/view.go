@@ -77,6 +77,9 @@ func (v *View) Room(id MachineID) workloads.Resources {
 	return workloads.Resources{}
 }
 
+// Free is what a machine's running tasks leave. The cores of a time-shared one may be negative.
+func (v *View) Free(id MachineID) workloads.Resources { return v.cluster.machines[id].free }
+
 // MIPS is the rated speed of each of a machine's cores.
 func (v *View) MIPS(id MachineID) float64 { return v.cluster.machines[id].mips }
 

@@ -76,14 +76,17 @@ func (n *node) tied() bool {
 }
 
 // Occupancy is how long a waiting task would hold a machine if it were started there now and nothing competed:
-// the time for its data to arrive, and then its run.
+// the time for its data to arrive and its host to wake, and then its run.
 func (v *View) Occupancy(t workloads.Task, on MachineID) engine.Time {
-	if !t.Linked {
-		return v.Duration(t.Length, on)
+	c, m, start := v.cluster, v.cluster.machines[on], v.Now()
+	if c.sleeps {
+		start = m.life.sleeper.awakeAt(start)
 	}
-	c := v.cluster
-	n := c.node(&t)
-	return (c.dataDue(n, on) - v.Now()).Add(v.Duration(n.lengthOn(&t, c.machines[on]), on))
+	if t.Linked {
+		n := c.node(&t)
+		start, t.Length = max(start, c.dataDue(n, on)), n.lengthOn(&t, m)
+	}
+	return (start - v.Now()).Add(v.Duration(t.Length, on))
 }
 
 // Address says how far a machine that has been placed is from the others. Without workflows, nothing is.

@@ -19,7 +19,7 @@ type Network struct {
 func New(e *engine.Engine, contention bool) *Network {
 	n := &Network{engine: e, contention: contention}
 	// Rates only matter once time moves on, so they are worked out once, after all else in the instant.
-	n.sharing.timer = e.NewTimer(engine.Upload, n.sharing.share)
+	n.sharing.timer = e.NewTimer(engine.Settling, n.sharing.share)
 	return n
 }
 

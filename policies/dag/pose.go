@@ -78,7 +78,7 @@ func opens(v *cluster.View, id cluster.MachineID) engine.Time {
 	case v.Room(id).Cores == 0:
 		return v.Forecast(workloads.Task{Need: workloads.Resources{Cores: 1}}, cluster.Share{Machine: id}).Start
 	}
-	return v.Now()
+	return v.Supply(id).AwakeAt
 }
 
 // usable lists the machines that take tasks and are not paused.

@@ -1,10 +1,8 @@
 package dag
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -57,29 +55,15 @@ func (a *agent) diverged() error {
 	return nil
 }
 
-// A checkpoint is all that the rest of a training depends on, since each update has a random stream of its own.
-type checkpoint struct {
-	Course  course
-	Weights []float32
-	Adam    learn.Adam
-}
-
 // Train learns a policy on a family: each update has the first workflow of a new episode.
 func Train(ctx context.Context, o ReinforceOptions, s *training.Session) (training.Result, error) {
 	a, c := newAgent(o, s.Machines, engine.Stream(s.Seed, "weights")), course{}
-	if s.Resume != nil {
-		var saved checkpoint
-		if err := gob.NewDecoder(bytes.NewReader(s.Resume)).Decode(&saved); err != nil {
-			return training.Result{}, err
-		}
-		c, a.adam = saved.Course, saved.Adam
-		copy(a.network.Weights, saved.Weights)
+	// The rest of a training depends on nothing else, since each update has a random stream of its own.
+	state := []any{&c, &a.network.Weights, &a.adam}
+	if err := learn.Resume(s.Resume, state...); err != nil {
+		return training.Result{}, err
 	}
-	save := func() []byte {
-		var b bytes.Buffer
-		_ = gob.NewEncoder(&b).Encode(checkpoint{c, a.network.Weights, a.adam}) // plain numbers, into memory
-		return b.Bytes()
-	}
+	save := func() []byte { return learn.Save(state...) }
 	for c.Updates < a.updates() {
 		p, err := firstProblem(ctx, o.Options, s, c.Updates)
 		if err == nil {

@@ -52,9 +52,9 @@ func (c *Convolution) forward(in Matrix) Matrix {
 	return c.dense.forward(c.patches).reshaped(positions * c.Filters)
 }
 
-func (c *Convolution) backward(outGradient Matrix, wanted bool) Matrix {
-	patchGradient := c.dense.backward(outGradient.reshaped(c.Filters), wanted)
-	if !wanted {
+func (c *Convolution) backward(outGradient Matrix, want wanted) Matrix {
+	patchGradient := c.dense.backward(outGradient.reshaped(c.Filters), want)
+	if !want.input {
 		return Matrix{}
 	}
 	c.inGradient.Resize(outGradient.Rows, c.Image.Height*c.Image.Width*c.channels)

@@ -10,9 +10,11 @@ type Layer interface {
 	// fit tells the layer its number of inputs, and gives its number of outputs and the shapes of its parameters.
 	fit(inputs int) (outputs int, parameters []*parameter)
 	forward(in Matrix) (out Matrix)
-	// backward adds to the parameters' gradients. It gives the gradient of the last input, if that is wanted.
-	backward(outGradient Matrix, wanted bool) (inGradient Matrix)
+	// backward adds to the parameters' gradients, and gives the gradient of the last input, each if that is wanted.
+	backward(outGradient Matrix, want wanted) (inGradient Matrix)
 }
+
+type wanted struct{ parameters, input bool }
 
 // A parameter and its gradient are parts of their network's two arrays.
 type parameter struct {
@@ -55,12 +57,14 @@ func (d *Dense) forward(in Matrix) Matrix {
 	return d.out
 }
 
-func (d *Dense) backward(outGradient Matrix, wanted bool) Matrix {
-	addProduct(d.weights.gradient, d.in, outGradient, true)
-	for i := range outGradient.Rows {
-		add(d.bias.gradient.Data, outGradient.Row(i))
+func (d *Dense) backward(outGradient Matrix, want wanted) Matrix {
+	if want.parameters {
+		addProduct(d.weights.gradient, d.in, outGradient, true)
+		for i := range outGradient.Rows {
+			add(d.bias.gradient.Data, outGradient.Row(i))
+		}
 	}
-	if !wanted {
+	if !want.input {
 		return Matrix{}
 	}
 	d.inGradient.Resize(d.in.Rows, d.in.Cols)
@@ -91,7 +95,7 @@ func (l *ReLU) forward(in Matrix) Matrix {
 	return in
 }
 
-func (l *ReLU) backward(gradient Matrix, _ bool) Matrix {
+func (l *ReLU) backward(gradient Matrix, _ wanted) Matrix {
 	for i, v := range l.out.Data[:len(gradient.Data)] {
 		positive := uint32(-int32(math.Float32bits(v)) >> 31)
 		gradient.Data[i] = math.Float32frombits(math.Float32bits(gradient.Data[i]) & positive)

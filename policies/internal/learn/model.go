@@ -40,6 +40,11 @@ func (all Networks) each(visit func(name string, value Matrix)) {
 	}
 }
 
+// Finite reports whether no weight has overflowed.
+func (all Networks) Finite() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Values(all)), func(n *Network) bool { return !n.Finite() })
+}
+
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])

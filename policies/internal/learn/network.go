@@ -47,8 +47,16 @@ func (n *Network) Forward(batch Matrix) Matrix {
 // Backward takes the gradient of a loss at the last outputs, which it may overwrite, and adds that of the weights to Gradients.
 func (n *Network) Backward(gradient Matrix) {
 	for i := len(n.layers) - 1; i >= 0; i-- {
-		gradient = n.layers[i].backward(gradient, i > 0)
+		gradient = n.layers[i].backward(gradient, wanted{parameters: true, input: i > 0})
 	}
+}
+
+// InputGradient is Backward for the gradient at the last inputs, and leaves Gradients alone.
+func (n *Network) InputGradient(gradient Matrix) Matrix {
+	for _, layer := range slices.Backward(n.layers) {
+		gradient = layer.backward(gradient, wanted{input: true})
+	}
+	return gradient
 }
 
 // Finite reports whether no weight has overflowed.

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/scenarios/internal/study"
@@ -20,6 +22,7 @@ func sections() []study.Section {
 		},
 		{Curve: "utilization", Heading: within, Title: "Utilization over time", X: time, Y: study.Axis{Title: "utilization", Unit: study.Share}},
 		{Curve: "queue", Heading: within, Title: "Queue over time", X: time, Y: study.Axis{Title: "waiting", Unit: "tasks"}},
+		{Curve: "awake", Heading: within, Title: "Hosts awake over time", X: time, Y: study.Axis{Title: "awake", Unit: "hosts"}},
 		{Curve: "power", Heading: within, Title: "Power over time", X: time, Y: study.Axis{Title: "power", Unit: "kW"}},
 	}
 }
@@ -60,6 +63,9 @@ func curves(r *cluster.Result, on *site, all *tally) map[string]study.Curve {
 	}
 	curves["utilization"] = overTime(func(l cluster.Level) float64 { return l.MIPS / mips })
 	curves["queue"] = overTime(func(l cluster.Level) float64 { return l.Waiting })
+	if slices.ContainsFunc(on.Hosts, func(h cluster.Host) bool { return h.Sleep != nil }) {
+		curves["awake"] = overTime(func(l cluster.Level) float64 { return float64(len(on.Hosts)) - l.Asleep })
+	}
 	if r.Metered {
 		curves["power"] = overTime(func(l cluster.Level) float64 { return l.Watts / 1000 })
 	}

@@ -45,7 +45,7 @@ func describeWait(w cluster.Wait) Wait {
 	words := map[cluster.Cause][3]string{
 		cluster.NoCapacity:    {"no capacity", "no machine had room for it", "it was in a machine's queue, and no machine had room for it"},
 		cluster.HeldByPolicy:  {"held back by the policy", "a machine had room, but the scheduler did not start it", "a machine had room, but the scheduler had queued it behind other work"},
-		cluster.MachineWaking: {"a machine waking", "a machine that it could use was booting, or yet to start", "its machine was booting"},
+		cluster.MachineWaking: {"a machine waking", "a machine that it could use was booting, or yet to start", "its machine was booting, or its host waking"},
 		cluster.Dependency:    {"a dependency", "a task that it depends on had not completed", "a task that it depends on had not completed"},
 		cluster.DataInTransit: {"data in transit", "its machine had room, but its data was on the way", "its machine had room, but its data was on the way"},
 		cluster.MachinePaused: {"a machine paused", "the only machines that could hold it were paused", "its machine was paused"},

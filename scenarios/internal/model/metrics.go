@@ -29,6 +29,7 @@ func Metrics() []study.Metric {
 		{Name: "vm_utilization", Title: "VM utilization", Unit: study.Share, Better: higher},
 		{Name: "energy_kwh", Title: "energy", Unit: "kWh", Better: lower, Shown: charted, Additive: true},
 		{Name: "energy_idle_kwh", Title: "idle energy", Unit: "kWh", Better: lower},
+		{Name: "host_wakes", Title: "wakes", Better: lower},
 		{Name: "cost", Title: "cost", Better: lower, Shown: charted},
 		{Name: "tasks_completed", Title: "completed", Better: higher, Shown: tabled, Additive: true},
 		{Name: "tasks_measured", Title: "measured", Additive: true},
@@ -91,6 +92,9 @@ func (w *watcher) record(c *cluster.Cluster, r *cluster.Result, on *site) study.
 	}
 	if r.Metered {
 		metrics["energy_kwh"], metrics["energy_idle_kwh"] = r.Joules/joulesPerKWh, r.IdleJoules/joulesPerKWh
+	}
+	if w.model.spec.Sleeps() {
+		metrics["host_wakes"] = float64(r.Wakes)
 	}
 	if on.tariffs != nil {
 		metrics["cost"] = on.cost(c)

@@ -176,8 +176,25 @@ func (s *site) addHosts(group *spec.Hosts, count int, recorded []trace.Machine, 
 			size := workloads.Scale{Full: workloads.Resources{Cores: h.Cores, Memory: h.Memory}}.Fraction(machine.CPU, machine.Memory)
 			h.Cores, h.Memory = size.Cores, size.Memory
 		}
-		s.Hosts = append(s.Hosts, cluster.Host{Hardware: h, Overcommit: group.Overcommit})
+		s.Hosts = append(s.Hosts, cluster.Host{Hardware: h, Overcommit: group.Overcommit, Sleep: sleepOf(group.Sleep, h.Power)})
 	}
+}
+
+func sleepOf(s *spec.Sleep, curve cluster.Power) *cluster.Sleep {
+	if s == nil || !s.Enabled {
+		return nil
+	}
+	rule := &cluster.Sleep{After: *s.After, Down: s.Down, Up: s.Up, Watts: float64(s.Power)}
+	if curve != nil {
+		rule.DownWatts, rule.UpWatts = curve[0], curve[0]
+	}
+	if s.DownPower != nil {
+		rule.DownWatts = float64(*s.DownPower)
+	}
+	if s.UpPower != nil {
+		rule.UpWatts = float64(*s.UpPower)
+	}
+	return rule
 }
 
 func (s *site) addVMs(group *spec.VMs, count int, d draws, hardware func(int) cluster.Hardware) {

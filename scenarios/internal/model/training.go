@@ -47,18 +47,20 @@ func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice,
 	return record, os.WriteFile(filepath.Join(env.Folder, ModelFile), result.Model, 0o666)
 }
 
-// stepper saves a checkpoint every few seconds, and when the study is interrupted.
+// stepper saves a checkpoint every few seconds, less often if it is large, and when the study is interrupted.
 func stepper(ctx context.Context, env study.Env) func(float64, func() []byte) error {
 	const every = 2 * time.Second
-	saved := time.Now()
+	due := time.Now().Add(every)
 	return func(done float64, checkpoint func() []byte) error {
 		env.Progress(done)
 		interrupted := ctx.Err()
-		if interrupted == nil && time.Since(saved) < every {
+		if interrupted == nil && time.Now().Before(due) {
 			return nil
 		}
-		saved = time.Now()
-		return cmp.Or(env.Checkpoint.Save(checkpoint()), interrupted)
+		began := time.Now()
+		err := env.Checkpoint.Save(checkpoint())
+		due = time.Now().Add(max(every, 50*time.Since(began)))
+		return cmp.Or(err, interrupted)
 	}
 }
 

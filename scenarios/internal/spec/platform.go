@@ -37,6 +37,34 @@ type Hosts struct {
 	Group
 	Overcommit float64  `key:"overcommit" min:"1" max:"1000000"`
 	Trace      []string `key:"trace"`
+	Sleep      *Sleep   `key:"sleep"`
+}
+
+// Sleep is when an idle host switches off, and what that takes. The power of shutting down and of waking is the idle power unless given.
+type Sleep struct {
+	After     *engine.Time  `key:"after"`
+	Down      engine.Time   `key:"down"`
+	Up        engine.Time   `key:"up"`
+	Power     Fixed[watts]  `key:"power"`
+	DownPower *Fixed[watts] `key:"down_power"`
+	UpPower   *Fixed[watts] `key:"up_power"`
+	Enabled   bool          `key:"enabled"`
+}
+
+// Defaults has the rule apply.
+func (s *Sleep) Defaults() { s.Enabled = true }
+
+// Check wants the timeout.
+func (s *Sleep) Check() error {
+	if s.After == nil && s.Enabled {
+		return errors.New(`needs the idle time after which a host sleeps, like after = "10 s"`)
+	}
+	return nil
+}
+
+// Sleeps reports whether some host may.
+func (s *Scenario) Sleeps() bool {
+	return slices.ContainsFunc(s.Hosts, func(h Hosts) bool { return h.Sleep != nil && h.Sleep.Enabled })
 }
 
 // VMs is one [[vms]] table.
@@ -112,6 +140,9 @@ func (s *Scenario) checkPlatform() error {
 	hasPower := func(g Group) bool { return g.Power != nil }
 	if slices.ContainsFunc(hosts, hasPower) && slices.ContainsFunc(vms, hasPower) {
 		return errors.New("hosts and VMs both have a power curve, which would count energy twice; keep it on one of them")
+	}
+	if s.Sleeps() && slices.ContainsFunc(vms, hasPower) {
+		return errors.New("hosts sleep, but the power curves are on the VMs; move them to the hosts")
 	}
 	if i := slices.IndexFunc(s.Hosts, func(h Hosts) bool { return h.Overcommit > 1 }); i >= 0 && len(vms) == 0 {
 		return document.Errorf("hosts."+Names(hosts)[i]+".overcommit", `limits what VMs reserve, and there are none; to let tasks crowd a host, use sharing = "time"`)

@@ -149,7 +149,7 @@ func replace(staged, final string) error {
 				aside = filepath.Join(final, "edited-"+filepath.Base(aside))
 			}
 			err = cmp.Or(err, os.Rename(path, aside))
-		} else {
+		} else if !exists(filepath.Join(staged, filepath.Base(name))) { // another process may be reading a model
 			os.Remove(path)
 		}
 	}

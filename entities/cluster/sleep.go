@@ -1,0 +1,152 @@
+package cluster
+
+import (
+	"slices"
+
+	"github.com/virga/virga/engine"
+)
+
+// Sleep is the rule by which an idle host switches off, under any scheduler. The host keeps its room on offer,
+// and wakes when a task is started or queued there.
+type Sleep struct {
+	After    engine.Time // with no task
+	Down, Up engine.Time // shutting down, which cannot be cut short, and waking
+
+	Watts, DownWatts, UpWatts float64
+}
+
+// A sleeper is the state of a host that may sleep.
+type sleeper struct {
+	Sleep
+	cluster *Cluster
+	host    int
+	meter   *meter
+	timer   engine.Timer
+
+	state wakefulness
+	until engine.Time // when the state ends, if the timer is set
+	users int         // machines with a task
+}
+
+type wakefulness uint8
+
+const (
+	awake wakefulness = iota
+	goingDown
+	asleep
+	comingUp
+)
+
+func (c *Cluster) newSleeper(host int, rule *Sleep, e *meter) *sleeper {
+	if rule == nil {
+		return nil
+	}
+	s := &sleeper{Sleep: *rule, cluster: c, host: host, meter: e}
+	// With no timeout, a host must still see what the scheduler does at this instant.
+	s.timer = c.engine.NewTimer(engine.Settling, s.next)
+	s.lasts(s.After)
+	if c.sleeps = true; e != nil {
+		e.most = max(e.most, s.Watts, s.DownWatts, s.UpWatts)
+	}
+	return s
+}
+
+func (s *sleeper) lasts(d engine.Time) {
+	s.until = s.cluster.engine.Now().Add(d)
+	s.timer.Set(s.until)
+}
+
+// next is the timer's action.
+func (s *sleeper) next() {
+	switch {
+	case s.state == awake:
+		s.enter(goingDown, s.DownWatts)
+		s.lasts(s.Down)
+	case s.state == comingUp:
+		s.enter(awake, 0)
+	case s.users > 0:
+		s.wake()
+	default:
+		s.enter(asleep, s.Watts)
+	}
+}
+
+func (s *sleeper) wake() {
+	s.cluster.tally.Wakes++
+	s.enter(comingUp, s.UpWatts)
+	s.lasts(s.Up)
+}
+
+func (s *sleeper) enter(state wakefulness, watts float64) {
+	c := s.cluster
+	if state == awake {
+		c.level.Asleep--
+	} else if s.state == awake {
+		c.level.Asleep++
+	}
+	if s.state = state; s.meter != nil {
+		if s.meter.advance(c.engine.Now()); state == awake {
+			watts = s.meter.power[0]
+		}
+		c.setWatts(s.meter, watts)
+	}
+	var machines []*machine
+	if c.virtual {
+		machines = slices.Clone(c.hosts[s.host].vms)
+	} else {
+		machines = c.machines[s.host:][:1]
+	}
+	for _, m := range machines {
+		m.setSpeed()
+		c.index.touch(m)
+	}
+	for _, m := range machines {
+		if state == awake {
+			m.resume()
+		}
+	}
+}
+
+// noteUse tells a machine's host whether it has a task.
+func (m *machine) noteUse() {
+	l, s := m.life, m.life.sleeper
+	used := m.queued > 0 || m.free != m.size
+	if s == nil || used == l.used {
+		return
+	}
+	if l.used = used; !used {
+		if s.users--; s.users == 0 {
+			s.lasts(s.After)
+		}
+		return
+	}
+	switch s.users++; s.state {
+	case awake:
+		s.timer.Cancel()
+	case asleep:
+		s.wake()
+	}
+}
+
+// dormant reports whether the host is anything but awake.
+func (s *sleeper) dormant() bool { return s != nil && s.state != awake }
+
+// awakeAt is when the host would be awake, if it were wanted now.
+func (s *sleeper) awakeAt(now engine.Time) engine.Time {
+	switch {
+	case !s.dormant():
+		return now
+	case s.state == goingDown:
+		return s.until.Add(s.Up)
+	case s.state == comingUp:
+		return s.until
+	}
+	return now.Add(s.Up)
+}
+
+func (c *Cluster) allAwakeAt(shares []Share) (at engine.Time) {
+	for _, share := range shares {
+		at = max(at, c.machines[share.Machine].life.sleeper.awakeAt(c.engine.Now()))
+	}
+	return at
+}

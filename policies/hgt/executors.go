@@ -1,0 +1,192 @@
+package hgt
+
+import (
+	"math/rand/v2"
+
+	"github.com/virga/virga/policies/internal/learn"
+)
+
+// executors give every pool its weights.
+type executors interface {
+	// act fills in a step's weights. Exploration goes from 1, at the start of a training, to 0 outside it.
+	act(now *step, exploration float64, r *rand.Rand)
+	remember(now, next *step)
+	update(r *rand.Rand)
+	networks() []*learn.Network
+	state() []any
+}
+
+func newExecutors(o Options, r *rand.Rand) executors {
+	switch o.Executors {
+	case "maddpg":
+		return actorCritics{learn.NewMADDPG(o.settings(map[bool]int{true: 32, false: 64}[o.Shared]), o.Pools, executorInputs, 3, hiddenUnits, o.Shared, r)}
+	case "dqn":
+		e := &deepQ{grid: simplex(gridSteps)}
+		for range o.Pools {
+			e.pools = append(e.pools, learn.NewDQN(o.settings(64), executorInputs, learn.Perceptron(r, executorInputs, len(e.grid), hiddenUnits, hiddenUnits)))
+		}
+		return e
+	case "q-learning":
+		e := &tabular{grid: simplex(gridSteps), frozen: o.Freeze == "executors"}
+		for range o.Pools {
+			e.pools = append(e.pools, learn.NewQTable(levels*levels*len(strategies), len(e.grid), float32(o.Discount)))
+		}
+		return e
+	case "fixed":
+		return fixed{vector: learn.NewNetwork(r, 1, &learn.Dense{Outputs: 3, Reach: new(0.0)})}
+	}
+	return random{}
+}
+
+func (s *step) state(pool int) []float32 { return s.states[pool*executorInputs:][:executorInputs] }
+
+const gridSteps = 4
+
+// simplex lists all weights that are multiples of 1/steps, beginning with time alone.
+func simplex(steps int) (grid [][3]float32) {
+	for time := steps; time >= 0; time-- {
+		for energy := steps - time; energy >= 0; energy-- {
+			grid = append(grid, [3]float32{float32(time) / float32(steps), float32(energy) / float32(steps), float32(steps-time-energy) / float32(steps)})
+		}
+	}
+	return grid
+}
+
+type actorCritics struct{ *learn.MADDPG }
+
+// act explores partly in unison. The makespan is that of the last pool, so what one alone gains by haste is seldom seen.
+func (e actorCritics) act(now *step, exploration float64, r *rand.Rand) {
+	var common, noise [3]float32
+	spread := 0.0
+	if exploration > 0 {
+		spread = 0.3 + 0.7*exploration
+	}
+	for i := range common {
+		common[i] = float32(spread * r.NormFloat64())
+	}
+	for k := range now.rewards {
+		for i := range noise {
+			noise[i] = common[i] + float32(spread*r.NormFloat64())
+		}
+		e.Act(k, now.state(k), noise[:], now.weights[3*k:][:3])
+	}
+}
+
+func (e actorCritics) remember(now, next *step) {
+	e.Replay.Add(now.states, now.weights, now.rewards, next.states)
+}
+func (e actorCritics) update(r *rand.Rand)        { e.Update(r) }
+func (e actorCritics) networks() []*learn.Network { return e.Actors() }
+func (e actorCritics) state() []any               { return e.State() }
+
+// deepQ is an independent DQN for each pool.
+type deepQ struct {
+	grid  [][3]float32
+	pools []*learn.DQN
+}
+
+func (e *deepQ) act(now *step, exploration float64, r *rand.Rand) {
+	for k, q := range e.pools {
+		now.choices[k] = q.Act(now.state(k), exploration, r)
+		copy(now.weights[3*k:], e.grid[now.choices[k]][:])
+	}
+}
+
+func (e *deepQ) remember(now, next *step) {
+	for k, q := range e.pools {
+		q.Remember(now.state(k), now.choices[k], now.rewards[k], next.state(k))
+	}
+}
+
+func (e *deepQ) update(r *rand.Rand) {
+	for _, q := range e.pools {
+		q.Update(r)
+	}
+}
+
+func (e *deepQ) networks() (all []*learn.Network) {
+	for _, q := range e.pools {
+		all = append(all, q.Network())
+	}
+	return all
+}
+
+func (e *deepQ) state() (all []any) {
+	for _, q := range e.pools {
+		all = append(all, q.State()...)
+	}
+	return all
+}
+
+// tabular is an independent table for each pool, by its CPU utilization, its new work and the strategy.
+type tabular struct {
+	grid   [][3]float32
+	pools  []*learn.QTable
+	frozen bool
+}
+
+const levels = 3
+
+func cell(now *step, pool int) int {
+	level := func(v float32) int { return min(int(v*levels), levels-1) }
+	state := now.state(pool)
+	return (level(state[0])*levels+level(state[2]))*len(strategies) + now.strategy
+}
+
+func (e *tabular) act(now *step, exploration float64, r *rand.Rand) {
+	for k, q := range e.pools {
+		now.choices[k] = q.Act(cell(now, k), exploration, r)
+		copy(now.weights[3*k:], e.grid[now.choices[k]][:])
+	}
+}
+
+func (e *tabular) remember(now, next *step) {
+	for k := 0; k < len(e.pools) && !e.frozen; k++ {
+		e.pools[k].Update(cell(now, k), now.choices[k], now.rewards[k], cell(next, k))
+	}
+}
+
+func (*tabular) update(*rand.Rand) {}
+
+func (e *tabular) networks() (all []*learn.Network) {
+	for _, q := range e.pools {
+		all = append(all, q.Network)
+	}
+	return all
+}
+
+func (e *tabular) state() (all []any) {
+	for _, q := range e.pools {
+		all = append(all, q.State()...)
+	}
+	return all
+}
+
+// random draws every pool's weights anew in each period, evenly over the simplex.
+type random struct{}
+
+func (random) act(now *step, _ float64, r *rand.Rand) {
+	for k := range now.rewards {
+		a, b := r.Float32(), r.Float32()
+		copy(now.weights[3*k:], []float32{min(a, b), max(a, b) - min(a, b), 1 - max(a, b)})
+	}
+}
+
+func (random) remember(_, _ *step)        {}
+func (random) update(*rand.Rand)          {}
+func (random) networks() []*learn.Network { return nil }
+func (random) state() []any               { return nil }
+
+// fixed gives all pools one vector, always. It is kept as a layer's weights, so that a model can hold it.
+type fixed struct {
+	random
+	vector *learn.Network
+}
+
+func (e fixed) act(now *step, _ float64, _ *rand.Rand) {
+	for k := range now.rewards {
+		copy(now.weights[3*k:], e.vector.Weights[:3])
+	}
+}
+
+func (e fixed) networks() []*learn.Network { return []*learn.Network{e.vector} }

@@ -1,0 +1,118 @@
+package hgt
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/search"
+)
+
+// A pool is some whole hosts, with their share of the batch in hand.
+type pool struct {
+	search.Problem
+	hosts     [][]cluster.MachineID
+	machines  []cluster.MachineID
+	mips      float64
+	share     float64 // of the batch's MI
+	algorithm search.Algorithm
+	random    *rand.Rand
+}
+
+// formPools gives each host, largest first, to the pool that has the least so far. The pools come out much alike.
+func (s *scheduler) formPools(v *cluster.View) {
+	if !s.stale {
+		return
+	}
+	for s.stale = false; len(s.pools) < s.Pools; {
+		s.pools = append(s.pools, &pool{algorithm: s.Algorithm(), random: v.Stream(fmt.Sprint("pool ", len(s.pools)))})
+	}
+	if s.random == nil {
+		s.random = v.Stream("agents")
+	}
+	for _, p := range s.pools {
+		p.hosts, p.machines, p.mips = nil, nil, 0
+	}
+	mips := func(host []cluster.MachineID) (sum float64) {
+		for _, m := range host {
+			sum += v.MIPS(m) * v.Size(m).Cores.Float()
+		}
+		return sum
+	}
+	hosts := search.ByHost(v)
+	slices.SortStableFunc(hosts, func(a, b []cluster.MachineID) int { return cmp.Compare(mips(b), mips(a)) })
+	for _, host := range hosts {
+		p := slices.MinFunc(s.pools, func(a, b *pool) int { return cmp.Compare(a.mips, b.mips) })
+		p.hosts, p.machines, p.mips = append(p.hosts, host), append(p.machines, host...), p.mips+mips(host)
+	}
+}
+
+// A batch sums up the tasks of a period and the machines that they meet.
+type batch struct {
+	work, queued float64 // MI
+	capacity     float64 // MIPS
+	longest      float64 // seconds, on the fastest machine
+	peakWatts    float64
+}
+
+// deal gives the pools the shares of the work that level their backlogs, so a pool that drains faster wins more.
+// Tasks go longest first to the pool that has had the least of its share, which gives each its part of the long ones;
+// but a pool is passed over if it could only finish the task after all the others so far, and another could do better.
+// It returns the tasks that no pool can hold.
+func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b batch, rest []cluster.TaskID) {
+	slices.SortStableFunc(tasks, func(a, b cluster.TaskID) int { return cmp.Compare(v.Task(b).Length, v.Task(a).Length) })
+	open := slices.DeleteFunc(slices.Clone(s.pools), func(p *pool) bool { return p.Load().Capacity == 0 })
+	var work float64
+	for _, id := range tasks {
+		work += v.Task(id).Length
+	}
+	share(open, work)
+	var end float64
+	for _, id := range tasks {
+		length := v.Task(id).Length
+		slices.SortStableFunc(open, func(a, b *pool) int {
+			return cmp.Compare((a.Load().Work+length/2)/a.share, (b.Load().Work+length/2)/b.share)
+		})
+		var winner *pool
+		best := search.Quote{End: math.Inf(1)}
+		for i := 0; i < len(open) && best.End > end; i++ {
+			if q := open[i].Quote(v, id); q.End < best.End {
+				winner, best = open[i], q
+			}
+		}
+		if winner == nil || !winner.Add(v, id) {
+			rest = append(rest, id)
+			continue
+		}
+		winner.Pencil(best)
+		end, b.longest = max(end, best.End), max(b.longest, length)
+	}
+	var fastest float64
+	for _, p := range open {
+		l := p.Load()
+		b.work, b.queued, b.capacity, b.peakWatts = b.work+l.Work, b.queued+l.Queued, b.capacity+l.Capacity, b.peakWatts+l.PeakWatts
+		fastest = max(fastest, l.Fastest)
+	}
+	b.longest /= fastest
+	return b, rest
+}
+
+// share pours work into the pools, as water into vessels of different depths. Every share is above 0.
+func share(pools []*pool, work float64) {
+	backlog := func(p *pool) float64 { return p.Load().Queued / p.Load().Capacity }
+	slices.SortStableFunc(pools, func(a, b *pool) int { return cmp.Compare(backlog(a), backlog(b)) })
+	var capacity, level float64
+	for _, p := range pools {
+		if capacity > 0 && level <= backlog(p) {
+			break
+		}
+		work, capacity = work+p.Load().Queued, capacity+p.Load().Capacity
+		level = work / capacity
+	}
+	for _, p := range pools {
+		p.share = max(1e-9, level-backlog(p)) * p.Load().Capacity
+	}
+}

@@ -1,0 +1,128 @@
+package hgt
+
+import (
+	"context"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/search"
+)
+
+// New gives a trained configuration, which learns no more.
+func New(o Options, model []byte) (cluster.Scheduler, error) {
+	a := newAgents(o, 0)
+	if model != nil || o.Course(0) != nil {
+		if err := a.restore(model); err != nil {
+			return nil, err
+		}
+	}
+	return newScheduler(o, a, nil), nil
+}
+
+type scheduler struct {
+	Options
+	agents  *agents
+	trainer *trainer // nil unless it is learning
+	random  *rand.Rand
+
+	batches search.Batches
+	pools   []*pool
+	stale   bool // the machines have changed since they were dealt to the pools
+	watts   float64
+	log     log
+}
+
+// A step is one period, as the learners see it.
+type step struct {
+	overview []float32 // the manager's state
+	strategy int
+	reward   float32
+
+	states, weights, rewards []float32 // the executors', pool by pool
+	choices                  []int     // of those that pick from a grid
+}
+
+func newScheduler(o Options, a *agents, t *trainer) *scheduler {
+	return &scheduler{Options: o, agents: a, trainer: t, batches: search.Batches{Period: o.Period}, stale: true}
+}
+
+func (s *scheduler) Schedule(v *cluster.View) {
+	s.stale = s.stale || len(v.Changed()) > 0
+	tasks, width := s.batches.Due(v)
+	if len(tasks) == 0 {
+		return
+	}
+	s.formPools(v)
+	for _, p := range s.pools {
+		p.Begin(v, p.machines, width)
+	}
+	b, rest := s.deal(v, tasks)
+	if len(rest) < len(tasks) {
+		now := s.observe(v, b)
+		s.decide(now)
+		s.solve(v.Context(), now.weights)
+		s.score(now, b, s.apply(v))
+		if s.log.add(v.Now(), b.work/b.capacity/s.Period.Seconds(), now); s.trainer != nil {
+			s.trainer.add(now)
+		}
+	}
+	s.batches.Dispose(v, rest)
+}
+
+func (s *scheduler) decide(now *step) {
+	var exploration float64
+	if s.trainer != nil {
+		exploration = s.trainer.exploration
+	}
+	if now.strategy = slices.Index(strategies[:], s.Strategy); now.strategy < 0 {
+		now.strategy = s.agents.strategy(now.overview, exploration, s.random)
+	}
+	for k := range s.pools {
+		now.states[k*executorInputs+strategyInput+now.strategy] = 1
+	}
+	s.agents.executors.act(now, exploration, s.random)
+	for k := range s.pools {
+		held := s.Weights
+		if k == 0 && s.Deviation != nil {
+			held = s.Deviation
+		}
+		if held != nil {
+			sum := held.Time + held.Energy + held.Balance
+			copy(now.weights[3*k:], []float32{float32(held.Time / sum), float32(held.Energy / sum), float32(held.Balance / sum)})
+		}
+	}
+}
+
+// solve searches the pools side by side. Each has its own memory and its own random stream, so their order cannot matter.
+func (s *scheduler) solve(ctx context.Context, weights []float32) {
+	var next atomic.Int32
+	work := func() {
+		for k := int(next.Add(1)) - 1; k < len(s.pools); k = int(next.Add(1)) - 1 {
+			p, w := s.pools[k], weights[3*k:]
+			budget := search.Budget{Evaluations: s.Particles * s.Iterations, Patience: s.Patience}
+			p.Solve(ctx, search.Weights{Time: float64(w[0]), Energy: float64(w[1]), Balance: float64(w[2])}, budget, p.algorithm, p.random)
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(s.pools)) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+}
+
+func (s *scheduler) apply(v *cluster.View) (outcomes []search.Outcome) {
+	for _, p := range s.pools {
+		outcomes = append(outcomes, p.Apply(v, s.Period.Seconds()))
+	}
+	return outcomes
+}
+
+// Report gives the mean rewards, and what was decided over time.
+func (s *scheduler) Report() (map[string]float64, map[string][][2]float64) {
+	return s.log.report(s.Manager != "none")
+}

@@ -1,0 +1,137 @@
+package hgt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/policies/internal/learn"
+	"github.com/virga/virga/policies/training"
+)
+
+// A trainer stores the periods of one episode as transitions.
+type trainer struct {
+	agents      *agents
+	exploration float64
+	last        *step
+}
+
+func (t *trainer) add(now *step) {
+	if t.last != nil {
+		t.agents.remember(t.last, now)
+	}
+	t.last = now
+}
+
+// end lets the last period lead to one like itself. An episode ends because its window does, which no state foretells.
+func (t *trainer) end() {
+	if t.last != nil {
+		t.agents.remember(t.last, t.last)
+	}
+}
+
+// A course is how far a training has come.
+type course struct {
+	Episodes int
+	Curves   map[string][][2]float64
+}
+
+func (c *course) note(name string, value float64) {
+	c.Curves[name] = append(c.Curves[name], [2]float64{float64(c.Episodes), value})
+}
+
+// Train learns from whole simulations, with a smaller search than the runs have.
+func Train(ctx context.Context, o Options, s *training.Session) (training.Result, error) {
+	o.Probe = Full().Probe
+	a := newAgents(o, s.Seed)
+	o.Particles, o.Iterations = o.TrainingParticles, o.TrainingIterations
+	if e, ok := a.executors.(fixed); ok {
+		err := chooseWeights(ctx, o, a, e.vector.Weights[:3], s)
+		return training.Result{Model: a.encode(s.Notes)}, err
+	}
+	c := course{Curves: map[string][][2]float64{}}
+	state := append(a.state(), &c)
+	if err := learn.Resume(s.Resume, state...); err != nil {
+		return training.Result{}, err
+	}
+	for c.Episodes < o.Episodes {
+		const least, settled = 0.05, 0.6 // exploration falls to the least over this share of the episodes
+		t := &trainer{agents: a, exploration: max(least, 1-float64(c.Episodes)/(settled*float64(o.Episodes)))}
+		played, err := play(ctx, newScheduler(o, a, t), s, c.Episodes)
+		if err != nil {
+			return training.Result{}, err
+		}
+		t.end()
+		r := engine.Stream(s.Seed, fmt.Sprint("updates ", c.Episodes))
+		for range o.Updates {
+			a.update(r)
+		}
+		c.Episodes++
+		c.note("reward", played.reward/played.periods)
+		for i, name := range weightNames {
+			c.note("trained "+name, played.weights[i]/played.periods)
+		}
+		if !a.networks().Finite() {
+			return training.Result{}, errors.New("the training diverged; lower learning_rate")
+		}
+		if err := s.Step(float64(c.Episodes)/float64(o.Episodes), func() []byte { return learn.Save(state...) }); err != nil {
+			return training.Result{}, err
+		}
+	}
+	return training.Result{Model: a.encode(s.Notes), Curves: c.Curves}, nil
+}
+
+func play(ctx context.Context, player *scheduler, s *training.Session, episode int) (*log, error) {
+	_, err := s.Episode(ctx, episode, player)
+	if err = cmp.Or(err, ctx.Err()); err == nil && player.log.periods == 0 {
+		err = errors.New("no machine can hold any task of a training episode")
+	}
+	return &player.log, err
+}
+
+// chooseWeights finds the best fixed weights on a grid of tenths, by successive halving. All that are still in
+// the race play the same episodes, and each round has about the same number of plays.
+func chooseWeights(ctx context.Context, o Options, a *agents, vector []float32, s *training.Session) error {
+	type candidate struct {
+		Weights [3]float32
+		Reward  float64
+	}
+	var race struct {
+		Left     []candidate
+		Episodes int
+	}
+	for _, w := range simplex(10) {
+		race.Left = append(race.Left, candidate{Weights: w})
+	}
+	if s.Resume != nil {
+		race.Left = nil
+	}
+	if err := learn.Resume(s.Resume, &race); err != nil {
+		return err
+	}
+	const rounds = 7 // from 66 to 1
+	for len(race.Left) > 1 {
+		for range max(1, o.Episodes/2/len(race.Left)) {
+			for i := range race.Left {
+				copy(vector, race.Left[i].Weights[:])
+				played, err := play(ctx, newScheduler(o, a, nil), s, race.Episodes)
+				if err != nil {
+					return err
+				}
+				race.Left[i].Reward += played.reward / played.periods
+			}
+			race.Episodes++
+		}
+		slices.SortStableFunc(race.Left, func(a, b candidate) int { return cmp.Compare(b.Reward, a.Reward) })
+		race.Left = race.Left[:(len(race.Left)+1)/2]
+		if err := s.Step(1-float64(bits.Len(uint(len(race.Left)-1)))/rounds, func() []byte { return learn.Save(&race) }); err != nil {
+			return err
+		}
+	}
+	copy(vector, race.Left[0].Weights[:])
+	return nil
+}
