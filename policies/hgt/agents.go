@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -31,27 +32,45 @@ func newAgents(o Options, seed uint64) *agents {
 }
 
 func (o *Options) settings(batch int) learn.Settings {
-	return learn.Settings{Rate: o.LearningRate, Discount: float32(o.Discount), Follow: 0.01, Batch: batch, Capacity: 100_000}
+	return learn.Settings{Discount: float32(math.Pow(o.Discount, float64(o.Span))), Follow: 0.01, Batch: batch, Capacity: 100_000}
 }
 
-func (a *agents) strategy(overview []float32, exploration float64, r *rand.Rand) int {
+func (a *agents) strategy(overview []float32) int {
 	if a.manager == nil {
 		return balance
 	}
-	return a.manager.Act(overview, exploration, r)
+	return a.manager.Act(overview, 0, nil)
 }
 
-func (a *agents) remember(now, next *step) {
-	if a.executors.remember(now, next); a.manager != nil {
-		a.manager.Remember(now.overview, now.strategy, now.reward, next.overview)
+// remember stores a transition over some periods. It spans several because a state
+// shows only a part of what a decision leaves behind. A strategy acts only through the weights, so the executors learn from it under each.
+func (a *agents) remember(span []*step, next *step) {
+	mean := func(of func(*step) float32) (sum float32) {
+		for _, s := range slices.Backward(span) {
+			sum = of(s)/float32(a.Span) + float32(a.Discount)*sum
+		}
+		return sum
+	}
+	for strategy := range strategies {
+		if a.manager == nil && strategy != balance {
+			continue
+		}
+		common, rewards := mean(func(s *step) float32 { return s.common[strategy] }), make([]float32, a.Pools)
+		for k := range rewards {
+			rewards[k] = a.executorReward(common, mean(func(s *step) float32 { return s.leads[k] }))
+		}
+		if a.executors.remember(span[0].under(strategy), rewards, next.under(strategy)); a.manager != nil && strategy == balance {
+			a.manager.Remember(span[0].overview, span[0].strategy, common, next.overview)
+		}
 	}
 }
 
-func (a *agents) update(r *rand.Rand) {
+func (a *agents) update(rate float64, r *rand.Rand) {
 	if a.Freeze != "executors" {
-		a.executors.update(r)
+		a.executors.update(rate, r)
 	}
 	if a.Freeze != "manager" && a.manager != nil {
+		a.manager.Rate = rate / 10 // the leader moves slowly, so that the followers can keep up
 		a.manager.Update(r)
 	}
 }

@@ -1,6 +1,7 @@
 package hgt
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/virga/virga/policies/internal/learn"
@@ -10,8 +11,8 @@ import (
 type executors interface {
 	// act fills in a step's weights. Exploration goes from 1, at the start of a training, to 0 outside it.
 	act(now *step, exploration float64, r *rand.Rand)
-	remember(now, next *step)
-	update(r *rand.Rand)
+	remember(now *step, rewards []float32, next *step)
+	update(rate float64, r *rand.Rand)
 	networks() []*learn.Network
 	state() []any
 }
@@ -19,7 +20,7 @@ type executors interface {
 func newExecutors(o Options, r *rand.Rand) executors {
 	switch o.Executors {
 	case "maddpg":
-		return actorCritics{learn.NewMADDPG(o.settings(map[bool]int{true: 32, false: 64}[o.Shared]), o.Pools, executorInputs, 3, hiddenUnits, o.Shared, r)}
+		return &actorCritics{MADDPG: learn.NewMADDPG(o.settings(map[bool]int{true: 32, false: 64}[o.Shared]), o.Pools, executorInputs, 3, hiddenUnits, o.Shared, r)}
 	case "dqn":
 		e := &deepQ{grid: simplex(gridSteps)}
 		for range o.Pools {
@@ -29,7 +30,7 @@ func newExecutors(o Options, r *rand.Rand) executors {
 	case "q-learning":
 		e := &tabular{grid: simplex(gridSteps), frozen: o.Freeze == "executors"}
 		for range o.Pools {
-			e.pools = append(e.pools, learn.NewQTable(levels*levels*len(strategies), len(e.grid), float32(o.Discount)))
+			e.pools = append(e.pools, learn.NewQTable(levels*levels*len(strategies), len(e.grid), o.settings(0).Discount))
 		}
 		return e
 	case "fixed":
@@ -52,32 +53,41 @@ func simplex(steps int) (grid [][3]float32) {
 	return grid
 }
 
-type actorCritics struct{ *learn.MADDPG }
+type actorCritics struct {
+	*learn.MADDPG
+	drift [3]float64
+}
 
-// act explores partly in unison. The makespan is that of the last pool, so what one alone gains by haste is seldom seen.
-func (e actorCritics) act(now *step, exploration float64, r *rand.Rand) {
-	var common, noise [3]float32
-	spread := 0.0
+// act explores mostly in unison, and in one direction for some periods. The makespan is that of the last pool and
+// a backlog builds up slowly, so what one pool does once is seldom seen.
+func (e *actorCritics) act(now *step, exploration float64, r *rand.Rand) {
+	const memory = 0.8
+	var together, alone float64
 	if exploration > 0 {
-		spread = 0.3 + 0.7*exploration
+		together, alone = 0.25+0.5*exploration, 0.1+0.25*exploration
 	}
-	for i := range common {
-		common[i] = float32(spread * r.NormFloat64())
+	for i := range e.drift {
+		e.drift[i] = memory*e.drift[i] + math.Sqrt(1-memory*memory)*r.NormFloat64()
 	}
-	for k := range now.rewards {
+	for k := range now.leads {
+		var noise [3]float32
 		for i := range noise {
-			noise[i] = common[i] + float32(spread*r.NormFloat64())
+			noise[i] = float32(together*e.drift[i] + alone*r.NormFloat64())
 		}
 		e.Act(k, now.state(k), noise[:], now.weights[3*k:][:3])
 	}
 }
 
-func (e actorCritics) remember(now, next *step) {
-	e.Replay.Add(now.states, now.weights, now.rewards, next.states)
+func (e *actorCritics) remember(now *step, rewards []float32, next *step) {
+	e.Replay.Add(now.states, now.weights, rewards, next.states)
 }
-func (e actorCritics) update(r *rand.Rand)        { e.Update(r) }
-func (e actorCritics) networks() []*learn.Network { return e.Actors() }
-func (e actorCritics) state() []any               { return e.State() }
+func (e *actorCritics) update(rate float64, r *rand.Rand) {
+	e.Rate = rate
+	e.Update(r)
+}
+
+func (e *actorCritics) networks() []*learn.Network { return e.Actors() }
+func (e *actorCritics) state() []any               { return append(e.State(), &e.drift) }
 
 // deepQ is an independent DQN for each pool.
 type deepQ struct {
@@ -92,14 +102,15 @@ func (e *deepQ) act(now *step, exploration float64, r *rand.Rand) {
 	}
 }
 
-func (e *deepQ) remember(now, next *step) {
+func (e *deepQ) remember(now *step, rewards []float32, next *step) {
 	for k, q := range e.pools {
-		q.Remember(now.state(k), now.choices[k], now.rewards[k], next.state(k))
+		q.Remember(now.state(k), now.choices[k], rewards[k], next.state(k))
 	}
 }
 
-func (e *deepQ) update(r *rand.Rand) {
+func (e *deepQ) update(rate float64, r *rand.Rand) {
 	for _, q := range e.pools {
+		q.Rate = rate
 		q.Update(r)
 	}
 }
@@ -140,13 +151,13 @@ func (e *tabular) act(now *step, exploration float64, r *rand.Rand) {
 	}
 }
 
-func (e *tabular) remember(now, next *step) {
+func (e *tabular) remember(now *step, rewards []float32, next *step) {
 	for k := 0; k < len(e.pools) && !e.frozen; k++ {
-		e.pools[k].Update(cell(now, k), now.choices[k], now.rewards[k], cell(next, k))
+		e.pools[k].Update(cell(now, k), now.choices[k], rewards[k], cell(next, k))
 	}
 }
 
-func (*tabular) update(*rand.Rand) {}
+func (*tabular) update(float64, *rand.Rand) {}
 
 func (e *tabular) networks() (all []*learn.Network) {
 	for _, q := range e.pools {
@@ -166,16 +177,16 @@ func (e *tabular) state() (all []any) {
 type random struct{}
 
 func (random) act(now *step, _ float64, r *rand.Rand) {
-	for k := range now.rewards {
+	for k := range now.leads {
 		a, b := r.Float32(), r.Float32()
 		copy(now.weights[3*k:], []float32{min(a, b), max(a, b) - min(a, b), 1 - max(a, b)})
 	}
 }
 
-func (random) remember(_, _ *step)        {}
-func (random) update(*rand.Rand)          {}
-func (random) networks() []*learn.Network { return nil }
-func (random) state() []any               { return nil }
+func (random) remember(*step, []float32, *step) {}
+func (random) update(float64, *rand.Rand)       {}
+func (random) networks() []*learn.Network       { return nil }
+func (random) state() []any                     { return nil }
 
 // fixed gives all pools one vector, always. It is kept as a layer's weights, so that a model can hold it.
 type fixed struct {
@@ -184,7 +195,7 @@ type fixed struct {
 }
 
 func (e fixed) act(now *step, _ float64, _ *rand.Rand) {
-	for k := range now.rewards {
+	for k := range now.leads {
 		copy(now.weights[3*k:], e.vector.Weights[:3])
 	}
 }

@@ -21,7 +21,7 @@ var strategies = [...]string{"performance", "energy", "balance"}
 
 // terms leans the manager's own terms towards makespan or towards energy.
 func (o *Options) terms(strategy int) search.Weights {
-	const lean = 3
+	const lean = 2
 	w := o.Reward
 	switch strategy {
 	case performance:
@@ -33,11 +33,12 @@ func (o *Options) terms(strategy int) search.Weights {
 	return search.Weights{Time: w.Time / sum, Energy: w.Energy / sum, Balance: w.Balance / sum}
 }
 
-// The manager sees the mean utilization of the hosts, its variance, the growth of their power, and the backlog: new and queued.
-// An executor sees its pool's CPU and memory utilization, the same two parts of its backlog, and the strategy.
+// The manager sees the mean utilization of the hosts, its variance, the growth of their power, and the backlog:
+// the new work, the queued work, and the longest queue. Where hosts sleep, it also matters what share of the capacity is awake.
+// An executor sees its pool's CPU and memory utilization, the same three parts of its backlog, the share that is awake, and the strategy.
 const (
-	managerInputs  = 5
-	strategyInput  = 4
+	managerInputs  = 7
+	strategyInput  = 6
 	executorInputs = strategyInput + len(strategies)
 )
 
@@ -48,7 +49,7 @@ func (o *Options) periods(work, capacity float64) float32 {
 
 func (s *scheduler) observe(v *cluster.View, b batch) *step {
 	k := len(s.pools)
-	now := &step{states: make([]float32, k*executorInputs), weights: make([]float32, 3*k), rewards: make([]float32, k), choices: make([]int, k)}
+	now := &step{at: v.Now(), states: make([]float32, k*executorInputs), weights: make([]float32, 3*k), leads: make([]float32, k), choices: make([]int, k)}
 	var loads []float64 // of the hosts
 	for i, p := range s.pools {
 		var cpu, memory float64
@@ -62,18 +63,17 @@ func (s *scheduler) observe(v *cluster.View, b batch) *step {
 			loads, cpu = append(loads, busy/size), cpu+busy/size*float64(len(host))/float64(len(p.machines))
 		}
 		l := p.Load()
-		copy(now.states[i*executorInputs:], []float32{float32(cpu), float32(memory), s.periods(l.Work, l.Capacity), s.periods(l.Queued, l.Capacity)})
+		copy(now.states[i*executorInputs:], []float32{float32(cpu), float32(memory), s.periods(l.Work, l.Capacity), s.periods(l.Queued, l.Capacity), s.periods(l.Busy, 2), float32(l.Awake / max(l.Capacity, 1e-9))})
 	}
 	mean, variance := stat.PopMeanVariance(loads, nil)
 	watts := v.Level().Watts
 	growth := (watts - cmp.Or(s.watts, watts)) / max(b.peakWatts, 1e-9)
-	s.watts, now.overview = watts, []float32{float32(mean), float32(4 * variance), float32(4 * growth), s.periods(b.work, b.capacity), s.periods(b.queued, b.capacity)}
+	s.watts, now.overview = watts, []float32{float32(mean), float32(4 * variance), float32(4 * growth), s.periods(b.work, b.capacity), s.periods(b.queued, b.capacity), s.periods(b.busy, 2), float32(b.awake / b.capacity)}
 	return now
 }
 
 // score gives a period its rewards, from the forecasts of its mappings. So a decision is charged at once for all the
-// energy that it commits the hosts to. The yardsticks depend on the batch and the platform alone, and no policy can move them:
-// for the makespan, the batch spread over all the machines plus its longest task; for the energy, that spread batch at peak power.
+// energy that it commits the hosts to. The yardsticks are the horizon, and a period at peak power.
 func (s *scheduler) score(now *step, b batch, outcomes []search.Outcome) {
 	var all search.Outcome
 	for _, o := range outcomes {
@@ -83,23 +83,22 @@ func (s *scheduler) score(now *step, b batch, outcomes []search.Outcome) {
 		}
 	}
 	period := s.Period.Seconds()
-	spread := b.work/b.capacity + period/20 // the addition keeps a tiny batch from counting as much as a disaster
-	makespan := damped(all.End / (spread + b.longest))
-	joules := damped((all.Joules + all.AlwaysOn*max(0, all.End-all.Busy)) / max(b.peakWatts*spread, 1e-9))
+	makespan := damped(all.End / s.Horizon.Seconds())
+	joules := damped((all.Joules + all.AlwaysOn*max(0, all.End-all.Busy)) / max(b.peakWatts*period, 1e-9))
 	utilization := all.Done / (b.capacity * period)
-	penalty := min(1, max(0, all.Left/b.capacity/s.Backlog.Seconds()-1))
-	reward := func(w search.Weights) float64 {
-		return -(w.Time*makespan + w.Energy*joules) + w.Balance*utilization - penalty
+	penalty := min(1, max(0, all.Left/b.capacity/s.Horizon.Seconds()-1))
+	for strategy := range strategies {
+		w := s.terms(strategy)
+		now.common[strategy] = float32(-(w.Time*makespan + w.Energy*joules) + w.Balance*utilization - penalty)
 	}
-
-	now.reward = float32(reward(s.terms(balance)))
 	for k, p := range s.pools {
-		lead := 0.0
-		if capacity := p.Load().Capacity; capacity > 0 {
-			lead = outcomes[k].Done/(capacity*period) - utilization
-		}
-		now.rewards[k] = float32((1-s.Competition)*reward(s.terms(now.strategy)) + s.Competition*lead)
+		// One pool can move the common reward only by its share of the whole, so its lead in utilization counts by that share too.
+		now.leads[k] = float32((outcomes[k].Done/period - utilization*p.Load().Capacity) / b.capacity)
 	}
+}
+
+func (o *Options) executorReward(common, lead float32) float32 {
+	return float32(1-o.Competition)*common + float32(o.Competition)*lead
 }
 
 // damped grows only as a logarithm beyond twice the yardstick, so that one wild mapping does not drown an episode.

@@ -4,8 +4,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/virga/virga/engine"
 )
 
 // A log sums up the periods of one simulation, and keeps an even sample of them.
@@ -29,10 +27,10 @@ var weightNames = [...]string{"weight time", "weight energy", "weight balance"}
 
 const mostSamples = 400
 
-func (l *log) add(at engine.Time, load float64, now *step) {
-	s := sample{seconds: at.Seconds(), load: load, strategy: now.strategy}
+func (l *log) add(load float64, now *step, first float32) {
+	s := sample{seconds: now.at.Seconds(), load: load, strategy: now.strategy}
 	for i, w := range now.weights {
-		s.weights[i%3] += float64(w) / float64(len(now.rewards))
+		s.weights[i%3] += float64(w) / float64(len(now.leads))
 	}
 	floats.Add(l.weights[:], s.weights[:])
 	l.strategies[now.strategy]++
@@ -45,7 +43,7 @@ func (l *log) add(at engine.Time, load float64, now *step) {
 		}
 		l.samples, l.stride = l.samples[:mostSamples/2], 2*l.stride
 	}
-	l.periods, l.reward, l.first = l.periods+1, l.reward+float64(now.reward), l.first+float64(now.rewards[0])
+	l.periods, l.reward, l.first = l.periods+1, l.reward+float64(now.common[balance]), l.first+float64(first)
 }
 
 func (l *log) report(managed bool) (map[string]float64, map[string][][2]float64) {

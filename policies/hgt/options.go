@@ -30,12 +30,13 @@ type Options struct {
 	Shared      bool    `key:"shared" doc:"maddpg's executors share one actor and one critic"`
 
 	Reward  search.Weights `key:"reward" doc:"what the manager is scored by: makespan, energy, and utilization as balance"`
-	Backlog engine.Time    `key:"backlog" above:"0" doc:"a penalty begins when the work left over would keep all the machines busy this long"`
+	Horizon engine.Time    `key:"horizon" above:"0" doc:"the unit of makespan in the reward; a backlog that would keep all the machines busy for longer is penalised"`
 
 	Episodes           int     `key:"episodes" min:"1" max:"1000000" doc:"of training"`
 	Updates            int     `key:"updates" min:"1" max:"1000000" doc:"of the networks in each episode"`
-	LearningRate       float64 `key:"learning_rate" above:"0" max:"1" doc:"of Adam"`
+	LearningRate       float64 `key:"learning_rate" above:"0" max:"1" doc:"of Adam, at first; it falls to a twentieth"`
 	Discount           float64 `key:"discount" min:"0" max:"0.999" doc:"of each later period's reward"`
+	Span               int     `key:"span" min:"1" max:"1000" doc:"periods whose rewards a transition adds up before it relies on an estimate"`
 	TrainingParticles  int     `key:"training_particles" min:"2" max:"1000" doc:"in place of particles"`
 	TrainingIterations int     `key:"training_iterations" min:"1" max:"1000000" doc:"in place of iterations"`
 	Freeze             string  `key:"freeze" oneof:"none manager executors" doc:"leave the manager or the executors untrained"`
@@ -57,8 +58,8 @@ func Full() Options {
 	return Options{
 		Period: 10 * engine.Second, Pools: 10, Swarm: search.DefaultSwarm(), Iterations: 100,
 		Manager: "dqn", Executors: "maddpg", Competition: 0.4, Shared: true,
-		Reward: search.Weights{Time: 0.4, Energy: 0.5, Balance: 0.1}, Backlog: 30 * engine.Second,
-		Episodes: 150, Updates: 100, LearningRate: 0.001, Discount: 0.5, TrainingParticles: 10, TrainingIterations: 20, Freeze: "none",
+		Reward: search.Weights{Time: 0.35, Energy: 0.55, Balance: 0.1}, Horizon: 30 * engine.Second,
+		Episodes: 150, Updates: 80, LearningRate: 0.001, Discount: 0.95, Span: 4, TrainingParticles: 10, TrainingIterations: 20, Freeze: "none",
 		Probe: Probe{Strategy: "learnt"},
 	}
 }

@@ -52,10 +52,10 @@ func (s *scheduler) formPools(v *cluster.View) {
 
 // A batch sums up the tasks of a period and the machines that they meet.
 type batch struct {
-	work, queued float64 // MI
-	capacity     float64 // MIPS
-	longest      float64 // seconds, on the fastest machine
-	peakWatts    float64
+	work, queued    float64 // MI
+	capacity, awake float64 // MIPS
+	busy            float64 // seconds until the last machine is free
+	peakWatts       float64
 }
 
 // deal gives the pools the shares of the work that level their backlogs, so a pool that drains faster wins more.
@@ -88,15 +88,13 @@ func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b batch, rest
 			continue
 		}
 		winner.Pencil(best)
-		end, b.longest = max(end, best.End), max(b.longest, length)
+		end = max(end, best.End)
 	}
-	var fastest float64
 	for _, p := range open {
 		l := p.Load()
 		b.work, b.queued, b.capacity, b.peakWatts = b.work+l.Work, b.queued+l.Queued, b.capacity+l.Capacity, b.peakWatts+l.PeakWatts
-		fastest = max(fastest, l.Fastest)
+		b.busy, b.awake = max(b.busy, l.Busy), b.awake+l.Awake
 	}
-	b.longest /= fastest
 	return b, rest
 }
 

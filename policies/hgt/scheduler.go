@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies/search"
 )
@@ -38,12 +39,26 @@ type scheduler struct {
 
 // A step is one period, as the learners see it.
 type step struct {
+	at       engine.Time
 	overview []float32 // the manager's state
 	strategy int
-	reward   float32
+	common   [len(strategies)]float32 // the reward under each; the manager's own is that of balance
 
-	states, weights, rewards []float32 // the executors', pool by pool
-	choices                  []int     // of those that pick from a grid
+	// The executors', pool by pool.
+	states, weights []float32
+	leads           []float32
+	choices         []int // of those that pick from a grid
+}
+
+// under gives the step as the executors would have seen it under a strategy.
+func (s step) under(strategy int) *step {
+	s.strategy, s.states = strategy, slices.Clone(s.states)
+	for k := range s.leads {
+		told := s.state(k)[strategyInput:]
+		clear(told)
+		told[strategy] = 1
+	}
+	return &s
 }
 
 func newScheduler(o Options, a *agents, t *trainer) *scheduler {
@@ -66,8 +81,8 @@ func (s *scheduler) Schedule(v *cluster.View) {
 		s.decide(now)
 		s.solve(v.Context(), now.weights)
 		s.score(now, b, s.apply(v))
-		if s.log.add(v.Now(), b.work/b.capacity/s.Period.Seconds(), now); s.trainer != nil {
-			s.trainer.add(now)
+		if s.log.add(b.work/b.capacity/s.Period.Seconds(), now, s.executorReward(now.common[now.strategy], now.leads[0])); s.trainer != nil {
+			s.trainer.steps = append(s.trainer.steps, now)
 		}
 	}
 	s.batches.Dispose(v, rest)
@@ -79,11 +94,12 @@ func (s *scheduler) decide(now *step) {
 		exploration = s.trainer.exploration
 	}
 	if now.strategy = slices.Index(strategies[:], s.Strategy); now.strategy < 0 {
-		now.strategy = s.agents.strategy(now.overview, exploration, s.random)
+		now.strategy = s.agents.strategy(now.overview)
 	}
-	for k := range s.pools {
-		now.states[k*executorInputs+strategyInput+now.strategy] = 1
+	if s.trainer != nil && s.Manager != "none" {
+		now.strategy = s.trainer.explore(now.strategy, s.Span, s.random)
 	}
+	*now = *now.under(now.strategy)
 	s.agents.executors.act(now, exploration, s.random)
 	for k := range s.pools {
 		held := s.Weights

@@ -6,38 +6,57 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/policies/internal/learn"
+	"github.com/virga/virga/policies/search"
 	"github.com/virga/virga/policies/training"
 )
 
-// A trainer stores the periods of one episode as transitions.
+// A trainer gathers the periods of one episode.
 type trainer struct {
-	agents      *agents
 	exploration float64
-	last        *step
+	steps       []*step
+	whim        int // the strategy that is being tried, or -1
 }
 
-func (t *trainer) add(now *step) {
-	if t.last != nil {
-		t.agents.remember(t.last, now)
+// explore replaces the manager's strategy now and then, for a whole span of periods so that the effect can be seen.
+func (t *trainer) explore(strategy, span int, r *rand.Rand) int {
+	if len(t.steps)%span == 0 {
+		if t.whim = -1; r.Float64() < max(t.exploration, 0.3) {
+			t.whim = r.IntN(len(strategies))
+		}
 	}
-	t.last = now
-}
-
-// end lets the last period lead to one like itself. An episode ends because its window does, which no state foretells.
-func (t *trainer) end() {
-	if t.last != nil {
-		t.agents.remember(t.last, t.last)
+	if t.whim < 0 {
+		return strategy
 	}
+	return t.whim
 }
 
 // A course is how far a training has come.
 type course struct {
 	Episodes int
 	Curves   map[string][][2]float64
+}
+
+// discountLuck plays an episode again under plain weights, and takes each period's reward there off the one that the
+// learners had. Most of a reward is the luck of its batch, which they cannot change and would need far more episodes to see through.
+func discountLuck(ctx context.Context, o Options, steps []*step, s *training.Session, episode int) error {
+	o.Executors, o.Manager, o.Weights = "random", "none", &search.Weights{Time: 2, Energy: 1, Balance: 2}
+	plain := new(trainer)
+	if _, err := play(ctx, newScheduler(o, newAgents(o, 0), plain), s, episode); err != nil {
+		return err
+	}
+	for _, own := range steps {
+		// In a workflow, the periods in which tasks become ready may differ.
+		i, _ := slices.BinarySearchFunc(plain.steps, own.at, func(s *step, at engine.Time) int { return cmp.Compare(s.at, at) })
+		for strategy, reward := range plain.steps[min(i, len(plain.steps)-1)].common {
+			own.common[strategy] -= reward
+		}
+	}
+	return nil
 }
 
 func (c *course) note(name string, value float64) {
@@ -60,15 +79,21 @@ func Train(ctx context.Context, o Options, s *training.Session) (training.Result
 	}
 	for c.Episodes < o.Episodes {
 		const least, settled = 0.05, 0.6 // exploration falls to the least over this share of the episodes
-		t := &trainer{agents: a, exploration: max(least, 1-float64(c.Episodes)/(settled*float64(o.Episodes)))}
+		t := &trainer{exploration: max(least, 1-float64(c.Episodes)/(settled*float64(o.Episodes)))}
 		played, err := play(ctx, newScheduler(o, a, t), s, c.Episodes)
+		if err == nil {
+			err = discountLuck(ctx, o, t.steps, s, c.Episodes)
+		}
 		if err != nil {
 			return training.Result{}, err
 		}
-		t.end()
+		// The last periods lead to one like the last: an episode ends because its window does, which no state foretells.
+		for i := range t.steps {
+			a.remember(t.steps[i:min(i+o.Span, len(t.steps))], t.steps[min(i+o.Span, len(t.steps)-1)])
+		}
 		r := engine.Stream(s.Seed, fmt.Sprint("updates ", c.Episodes))
 		for range o.Updates {
-			a.update(r)
+			a.update(o.LearningRate*(1-0.95*float64(c.Episodes)/float64(o.Episodes)), r)
 		}
 		c.Episodes++
 		c.note("reward", played.reward/played.periods)

@@ -132,11 +132,7 @@ func (f *flock) move(q *particle, inertia float32) {
 		pull := float32(float32(uint16(bits))*(own[d]-x)) + float32(float32(uint16(bits>>16))*(lead[d]-x))
 		bits >>= 32
 		v := float32(inertia*velocity[d]) + float32(unit*pull)
-		if v > fastest {
-			v = fastest
-		} else if v < -fastest {
-			v = -fastest
-		}
+		v = (abs(v+fastest) - abs(v-fastest)) / 2 // clamped
 		velocity[d], q.at[d] = v, reflected(x+v)
 	}
 }
@@ -164,14 +160,10 @@ func levySteps(r *rand.Rand) []float32 {
 	return steps
 }
 
-func reflected(x float32) float32 {
-	if x < 0 {
-		return -x
-	} else if x > 1 {
-		return 2 - x
-	}
-	return x
-}
+// reflected folds a value from -1 to 2 back between 0 and 1. A branch here would be mispredicted all the time.
+func reflected(x float32) float32 { return 1 - abs(1-abs(x)) }
+
+func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
 
 func (f *flock) judge(i int) {
 	q := &f.particles[i]

@@ -11,11 +11,11 @@ type fleet struct {
 	lanes []lane // those on one host are together
 	hosts []host
 
-	capacity, fastest float64 // MIPS
-	peak              float64 // watts
-	queued            float64 // MI
-	busy              float64 // until the last lane is free
-	alwaysOn          float64 // the idle watts of all that never sleeps
+	capacity, awake float64 // MIPS
+	peak            float64 // watts
+	queued          float64 // MI
+	busy            float64 // until the last lane is free
+	alwaysOn        float64 // the idle watts of all that never sleeps
 }
 
 // A lane runs one task at a time. A machine has as many as the widest task of a batch fits side by side.
@@ -56,7 +56,10 @@ func (f *fleet) survey(v *cluster.View, machines []cluster.MachineID, width work
 			}
 			l := lane{m, size, 0, mips, (free - v.Now()).Seconds(), (supply.AwakeAt - v.Now()).Seconds(), supply.JoulesPerMI * mips * each.Float(), 0}
 			f.lanes, f.capacity, f.queued = append(f.lanes, l), f.capacity+mips, f.queued+max(0, l.ready-l.waking)*mips
-			f.fastest, f.peak = max(f.fastest, mips), f.peak+l.watts
+			f.peak += l.watts
+			if !supply.Asleep {
+				f.awake += mips
+			}
 		}
 		if len(f.lanes) > first {
 			f.join(v.Now(), supply, first, supply.Host != last)

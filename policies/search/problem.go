@@ -170,13 +170,17 @@ func (p *Problem) Lanes(task int) []int32 { return p.rows[p.tasks[task].row].lan
 
 // A Load sums up a problem.
 type Load struct {
-	Capacity, Fastest float64 // the MIPS of all the lanes, and of one
-	PeakWatts         float64 // if all were busy
-	Queued, Work      float64 // the MI that they have, and those of the problem's own tasks
+	Capacity     float64 // the MIPS of all the lanes
+	PeakWatts    float64 // if all were busy
+	Queued, Work float64 // the MI that they have, and those of the problem's own tasks
+	Busy         float64 // seconds until the last is free
+	Awake        float64 // the MIPS of those whose hosts are, or are waking
 }
 
 // Load gives the problem's.
-func (p *Problem) Load() Load { return Load{p.capacity, p.fastest, p.peak, p.queued, p.work} }
+func (p *Problem) Load() Load {
+	return Load{p.capacity, p.peak, p.queued, p.work, p.busy, p.awake}
+}
 
 // A Budget is how long a search may go on.
 type Budget struct {

@@ -17,7 +17,7 @@ type DQN struct {
 // NewDQN takes a function that builds the network, which has an output for each action.
 func NewDQN(s Settings, inputs int, build func() *Network) *DQN {
 	return &DQN{
-		Settings: s, Replay: Replay{states: inputs, actions: 1, rewards: 1, capacity: s.Capacity}, values: newTracked(build, s.Rate),
+		Settings: s, Replay: Replay{states: inputs, actions: 1, rewards: 1, capacity: s.Capacity}, values: newTracked(build),
 		batch: make([]transition, s.Batch), targets: make([]float32, s.Batch),
 	}
 }
@@ -71,7 +71,7 @@ func (d *DQN) Update(r *rand.Rand) {
 		row[action] = gradient
 	}
 	d.Network().Backward(values)
-	d.values.step(d.Follow)
+	d.values.step(d.Rate, d.Follow)
 }
 
 // State points to all that a checkpoint must hold.

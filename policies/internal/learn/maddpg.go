@@ -6,36 +6,44 @@ import (
 )
 
 // MADDPG trains agents whose actions are weights that sum to 1 (Lowe et al., 2017). An actor sees its own state,
-// and a critic all the agents' states and actions, its own first and the others in a ring from there.
+// and a critic all the agents' states and actions, its own first. Agents that are alike may share their networks.
+// A shared critic cannot tell the others apart, and so sees their mean. It values only an agent's lead over the mean reward,
+// and a teamCritic values the rest.
 type MADDPG struct {
 	Settings
 	Replay Replay
 
 	agents, inputs, actions int
-	actors, critics         []*tracked // one of each for every agent, or for all together
+	seen                    int         // states and actions in a critic's input
+	actors, critics         []*tracked  // one of each for every agent, or for all together
+	team                    *teamCritic // if they are shared
 
 	batch      []transition
 	own, joint Matrix
 	later      []float32 // the target actors' actions in the next states
 }
 
-// NewMADDPG makes agents with two hidden layers of the given size. Agents that are alike learn faster if they share their networks.
+// NewMADDPG makes agents with two hidden layers of the given size.
 func NewMADDPG(s Settings, agents, inputs, actions, hidden int, shared bool, r *rand.Rand) *MADDPG {
 	m := &MADDPG{
 		Settings: s, Replay: Replay{states: agents * inputs, actions: agents * actions, rewards: agents, capacity: s.Capacity},
 		agents: agents, inputs: inputs, actions: actions, batch: make([]transition, s.Batch),
 		later: make([]float32, s.Batch*agents*actions),
 	}
+	if m.seen = agents; shared {
+		m.seen = min(agents, 2)
+		m.team = &teamCritic{tracked: newTracked(Perceptron(r, inputs+actions, 1, hidden, hidden))}
+	}
 	for len(m.actors) == 0 || !shared && len(m.actors) < agents {
-		m.actors = append(m.actors, newTracked(Perceptron(r, inputs, actions, hidden, hidden), s.Rate*actorPace))
-		m.critics = append(m.critics, newTracked(Perceptron(r, agents*(inputs+actions), 1, hidden, hidden), s.Rate))
+		m.actors = append(m.actors, newTracked(Perceptron(r, inputs, actions, hidden, hidden)))
+		m.critics = append(m.critics, newTracked(Perceptron(r, m.seen*(inputs+actions), 1, hidden, hidden)))
 	}
 	return m
 }
 
 const (
 	actorPace = 0.3  // an actor must not outrun its critic
-	restraint = 1e-4 // of the scores, which would otherwise grow until the softmax passes no gradient
+	restraint = 2e-5 // of the scores, which would otherwise grow until the softmax passes no gradient
 )
 
 // Actors gives the networks that act. Their outputs are scores for a softmax.
@@ -66,6 +74,9 @@ func (m *MADDPG) Update(r *rand.Rand) {
 			copy(m.later[(sample*m.agents+agent)*m.actions:], scores.Row(row))
 		})
 	}
+	if m.team != nil {
+		m.updateTeamCritic()
+	}
 	for group := range m.actors {
 		m.updateCritic(group)
 		m.updateActor(group)
@@ -85,30 +96,48 @@ func (m *MADDPG) each(group int, visit func(row, sample, agent int)) {
 	}
 }
 
+// sampled gives all the agents' states and actions in a transition, or those that follow it.
+func (m *MADDPG) sampled(sample int, next bool) (states, actions []float32) {
+	t := &m.batch[sample]
+	if next {
+		return t.next, m.later[sample*len(t.actions):][:len(t.actions)]
+	}
+	return t.state, t.actions
+}
+
 func (m *MADDPG) ownStates(group int, next bool) Matrix {
 	m.own.Resize(m.rows(), m.inputs)
 	m.each(group, func(row, sample, agent int) {
-		states := m.batch[sample].state
-		if next {
-			states = m.batch[sample].next
-		}
+		states, _ := m.sampled(sample, next)
 		copy(m.own.Row(row), states[agent*m.inputs:])
 	})
 	return m.own
 }
 
 func (m *MADDPG) jointInputs(group int, next bool) Matrix {
-	m.joint.Resize(m.rows(), m.agents*(m.inputs+m.actions))
-	ring := func(into, all []float32, first int) { copy(into[copy(into, all[first:]):], all[:first]) }
+	m.joint.Resize(m.rows(), m.seen*(m.inputs+m.actions))
 	m.each(group, func(row, sample, agent int) {
-		states, actions := m.batch[sample].state, m.batch[sample].actions
-		if next {
-			states, actions = m.batch[sample].next, m.later[sample*len(actions):][:len(actions)]
-		}
-		ring(m.joint.Row(row), actions, agent*m.actions)
-		ring(m.joint.Row(row)[len(actions):], states, agent*m.inputs)
+		states, actions := m.sampled(sample, next)
+		m.arrange(m.joint.Row(row)[:m.seen*m.actions], actions, agent)
+		m.arrange(m.joint.Row(row)[m.seen*m.actions:], states, agent)
 	})
 	return m.joint
+}
+
+// arrange writes an agent's own part of all, and then the others': in a ring from there, or their mean.
+func (m *MADDPG) arrange(into, all []float32, agent int) {
+	each := len(all) / m.agents
+	if m.seen == m.agents {
+		copy(into[copy(into, all[agent*each:]):], all[:agent*each])
+		return
+	}
+	for i, own := range all[agent*each:][:each] {
+		sum := -own
+		for j := i; j < len(all); j += each {
+			sum += all[j]
+		}
+		into[i], into[each+i] = own, sum/float32(m.agents-1)
+	}
 }
 
 func (m *MADDPG) updateCritic(group int) {
@@ -117,10 +146,14 @@ func (m *MADDPG) updateCritic(group int) {
 	values := critic.online.Forward(m.jointInputs(group, false))
 	m.each(group, func(row, sample, agent int) {
 		t := &m.batch[sample]
-		values.Data[row] = huber(values.Data[row]-t.rewards[agent]-t.goesOn*m.Discount*later.Data[row]) / float32(m.rows())
+		reward := t.rewards[agent]
+		if m.team != nil {
+			reward -= t.meanReward()
+		}
+		values.Data[row] = huber(values.Data[row]-reward-t.goesOn*m.Discount*later.Data[row]) / float32(m.rows())
 	})
 	critic.online.Backward(values)
-	critic.step(m.Follow)
+	critic.step(m.Rate, m.Follow)
 }
 
 // updateActor moves each agent's weights up its critic's slope, with the others' actions as they were. It follows updateCritic.
@@ -132,11 +165,10 @@ func (m *MADDPG) updateActor(group int) {
 		copy(weights, scores.Row(row))
 		Softmax(weights)
 	}
-	values := critic.Forward(m.joint)
-	for i := range values.Data {
-		values.Data[i] = 1
+	slopes := critic.slopes(m.joint, 1)
+	if m.team != nil {
+		m.addTeamSlopes(slopes)
 	}
-	slopes := critic.InputGradient(values)
 	for row := range scores.Rows {
 		weights, slope := m.joint.Row(row)[:m.actions], slopes.Row(row)
 		var mean float32
@@ -149,12 +181,15 @@ func (m *MADDPG) updateActor(group int) {
 		}
 	}
 	actor.online.Backward(scores)
-	actor.step(m.Follow)
+	actor.step(actorPace*m.Rate, m.Follow)
 }
 
 // State points to all that a checkpoint must hold.
 func (m *MADDPG) State() []any {
 	all := []any{&m.Replay}
+	if m.team != nil {
+		all = append(all, m.team.state()...)
+	}
 	for _, t := range slices.Concat(m.actors, m.critics) {
 		all = append(all, t.state()...)
 	}

@@ -47,7 +47,7 @@ func (r *Replay) sample(random *rand.Rand, into []transition) {
 
 // Settings are those of the methods that learn values from a replay.
 type Settings struct {
-	Rate     float64 // of Adam
+	Rate     float64 // of Adam; it may be changed between updates
 	Discount float32
 	Follow   float32 // the share of the way that a target network moves at each update
 	Batch    int
@@ -60,13 +60,14 @@ type tracked struct {
 	adam           Adam
 }
 
-func newTracked(build func() *Network, rate float64) *tracked {
-	t := &tracked{build(), build(), Adam{Rate: rate}}
+func newTracked(build func() *Network) *tracked {
+	t := &tracked{online: build(), target: build()}
 	copy(t.target.Weights, t.online.Weights)
 	return t
 }
 
-func (t *tracked) step(follow float32) {
+func (t *tracked) step(rate float64, follow float32) {
+	t.adam.Rate = rate
 	t.adam.Step(t.online)
 	for i, w := range t.online.Weights[:len(t.target.Weights)] {
 		t.target.Weights[i] += follow * (w - t.target.Weights[i])
