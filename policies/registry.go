@@ -42,6 +42,10 @@ type Policy struct {
 // where the scenario has nothing random.
 type Random interface{ Random() bool }
 
+// Ablation is what options may be able to say if their policy is a configuration of some larger method:
+// how it differs from the full one, which itself says nothing. The report then sets them side by side.
+type Ablation interface{ Ablation() string }
+
 // A Reporter is a policy with figures of its own, which join those of the run when that has ended.
 type Reporter interface {
 	Report() (metrics map[string]float64, curves map[string][][2]float64)
@@ -92,9 +96,9 @@ func Builtin() []Policy {
 		Scheduler("max-min", "Of a batch, queues first the task whose best finish is latest. Uses true lengths.", dispatch.BatchOptions{}, dispatch.MaxMin),
 
 		Scheduler("ga", "Maps each batch by a genetic algorithm. Uses true lengths, as all searches do.",
-			search.GAOptions{Options: search.Defaults(), Start: search.Heuristic(), Population: 50, Crossover: 0.6}, search.GA),
+			search.GAOptions{Options: search.Defaults(), Origin: search.Heuristic(), Population: 50, Crossover: 0.6}, search.GA),
 		Scheduler("aco", "Maps each batch by ant colony optimisation.",
-			search.ACOOptions{Options: search.Defaults(), Start: search.Heuristic(), Ants: 50, Evaporation: 0.2}, search.ACO),
+			search.ACOOptions{Options: search.Defaults(), Origin: search.Heuristic(), Ants: 50, Evaporation: 0.2}, search.ACO),
 		Scheduler("cs-pso", "Maps each batch by a particle swarm with cuckoo search.", search.CSPSOOptions{Options: search.Defaults(), Swarm: search.DefaultSwarm()}, search.CSPSO),
 		Scheduler("random-search", "Maps each batch by the best of random mappings.", search.Defaults(), search.RandomSearch),
 

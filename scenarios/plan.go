@@ -83,6 +83,9 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 	}
 	for i, l := range lineUps {
 		c := study.Combination{Label: l.label(slots), Policies: l.labels(slots), Case: v.Case, Sweep: v.Point, Exact: !m.Varies() && !l.random()}
+		if options, ok := l[policies.SchedulerSlot].Options.(policies.Ablation); ok {
+			c.Ablation = new(options.Ablation())
+		}
 		replications := 1
 		if !c.Exact {
 			replications, p.varies = p.study.Replications, true

@@ -8,7 +8,9 @@ import (
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/hgt"
 	"github.com/virga/virga/policies/placement"
+	"github.com/virga/virga/policies/search"
 	"github.com/virga/virga/workloads"
 )
 
@@ -116,6 +118,11 @@ func TestMappersAgreeWithTheirDefinitionsOnAFullCluster(t *testing.T) {
 	}
 }
 
+func randomSleep(r *rand.Rand) *cluster.Sleep {
+	seconds := func() engine.Time { return engine.Time(r.IntN(4)) * engine.Second }
+	return &cluster.Sleep{After: seconds(), Down: seconds(), Up: seconds(), Watts: 1, DownWatts: 20, UpWatts: 50}
+}
+
 type forecaster struct{ predicted map[int32]string }
 
 func (f forecaster) Schedule(v *cluster.View) {
@@ -129,7 +136,12 @@ func (f forecaster) Schedule(v *cluster.View) {
 func TestForecastsComeTrueForTasksThatSpanToo(t *testing.T) {
 	for seed := range uint64(200) {
 		f := forecaster{map[int32]string{}}
-		got, _ := randomWorld(rand.New(rand.NewPCG(seed, 0)), true).schedule(t, f)
+		r := rand.New(rand.NewPCG(seed, 0))
+		w := randomWorld(r, true)
+		for i := 0; i < len(w.Hosts) && seed%2 == 0; i++ {
+			w.Hosts[i].Sleep = randomSleep(r)
+		}
+		got, _ := w.schedule(t, f)
 		for id, want := range f.predicted {
 			if got[id] != want {
 				t.Fatalf("seed %d: task %d ran %s, but was forecast %s", seed, id, got[id], want)
@@ -153,6 +165,9 @@ func TestNoSchedulerLosesATaskWhileMachinesComeAndGo(t *testing.T) {
 			if seed%3 > 0 {
 				w.VMs = append(w.VMs, cluster.VM{Hardware: w.Hosts[i].Hardware, Start: seconds(), Boot: seconds()})
 			}
+			if seed%2 == 0 {
+				w.Hosts[i].Sleep = randomSleep(r)
+			}
 			w.Hosts[i].Overcommit, w.Hosts[i].Power = 3, cluster.Power{10, 30, 35}
 		}
 		w.meddle = func(e *engine.Engine, c *cluster.Cluster) {
@@ -168,6 +183,11 @@ func TestNoSchedulerLosesATaskWhileMachinesComeAndGo(t *testing.T) {
 		}
 		schedulers := all()
 		schedulers["periodic"] = MaxMin(BatchOptions{Period: 7 * engine.Second})
+		quick := search.Options{Period: 7 * engine.Second, Weights: search.Weights{Time: 1, Energy: 1}, Evaluations: 6}
+		schedulers["cs-pso"] = search.CSPSO(search.CSPSOOptions{Options: quick, Swarm: search.DefaultSwarm()})
+		pools := hgt.Flat("random", 3)
+		pools.Particles, pools.Iterations = 2, 2
+		schedulers["pools"], _ = hgt.New(pools, nil)
 		for name, s := range schedulers {
 			if _, result := w.schedule(t, s); result.Tasks[cluster.Failed] > 0 || result.Reasons["rejected: the scheduler refused it"] > 0 {
 				t.Fatalf("seed %d, %s: %v", seed, name, result.Reasons)

@@ -20,7 +20,13 @@ type executors interface {
 func newExecutors(o Options, r *rand.Rand) executors {
 	switch o.Executors {
 	case "maddpg":
-		return &actorCritics{MADDPG: learn.NewMADDPG(o.settings(map[bool]int{true: 32, false: 64}[o.Shared]), o.Pools, executorInputs, 3, hiddenUnits, o.Shared, r)}
+		batch := 64
+		if o.Shared {
+			batch /= 2 // each transition then gives a row for every pool
+		}
+		m := learn.NewMADDPG(o.settings(batch), o.Pools, executorInputs, 3, hiddenUnits, o.Shared, r)
+		m.Warmup = o.Episodes * o.Updates / 8
+		return &actorCritics{MADDPG: m}
 	case "dqn":
 		e := &deepQ{grid: simplex(gridSteps)}
 		for range o.Pools {
@@ -61,7 +67,7 @@ type actorCritics struct {
 // act explores mostly in unison, and in one direction for some periods. The makespan is that of the last pool and
 // a backlog builds up slowly, so what one pool does once is seldom seen.
 func (e *actorCritics) act(now *step, exploration float64, r *rand.Rand) {
-	const memory = 0.8
+	const memory = 0.9
 	var together, alone float64
 	if exploration > 0 {
 		together, alone = 0.25+0.5*exploration, 0.1+0.25*exploration

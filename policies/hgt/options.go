@@ -59,7 +59,7 @@ func Full() Options {
 		Period: 10 * engine.Second, Pools: 10, Swarm: search.DefaultSwarm(), Iterations: 100,
 		Manager: "dqn", Executors: "maddpg", Competition: 0.4, Shared: true,
 		Reward: search.Weights{Time: 0.35, Energy: 0.55, Balance: 0.1}, Horizon: 30 * engine.Second,
-		Episodes: 150, Updates: 80, LearningRate: 0.001, Discount: 0.95, Span: 4, TrainingParticles: 10, TrainingIterations: 20, Freeze: "none",
+		Episodes: 150, Updates: 120, LearningRate: 0.001, Discount: 0.9, Span: 12, TrainingParticles: 10, TrainingIterations: 20, Freeze: "none",
 		Probe: Probe{Strategy: "learnt"},
 	}
 }

@@ -69,7 +69,13 @@ func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b batch, rest
 	for _, id := range tasks {
 		work += v.Task(id).Length
 	}
-	share(open, work)
+	var loads []search.Load
+	for _, p := range open {
+		loads = append(loads, p.Load())
+	}
+	for i, share := range shares(loads, work) {
+		open[i].share = share
+	}
 	var end float64
 	for _, id := range tasks {
 		length := v.Task(id).Length
@@ -98,19 +104,19 @@ func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b batch, rest
 	return b, rest
 }
 
-// share pours work into the pools, as water into vessels of different depths. Every share is above 0.
-func share(pools []*pool, work float64) {
-	backlog := func(p *pool) float64 { return p.Load().Queued / p.Load().Capacity }
-	slices.SortStableFunc(pools, func(a, b *pool) int { return cmp.Compare(backlog(a), backlog(b)) })
+// shares pours work into pools, as water into vessels of different depths. Every share is above 0.
+func shares(pools []search.Load, work float64) (all []float64) {
+	backlog := func(l search.Load) float64 { return l.Queued / l.Capacity }
 	var capacity, level float64
-	for _, p := range pools {
-		if capacity > 0 && level <= backlog(p) {
+	for _, l := range slices.SortedFunc(slices.Values(pools), func(a, b search.Load) int { return cmp.Compare(backlog(a), backlog(b)) }) {
+		if capacity > 0 && level <= backlog(l) {
 			break
 		}
-		work, capacity = work+p.Load().Queued, capacity+p.Load().Capacity
+		work, capacity = work+l.Queued, capacity+l.Capacity
 		level = work / capacity
 	}
-	for _, p := range pools {
-		p.share = max(1e-9, level-backlog(p)) * p.Load().Capacity
+	for _, l := range pools {
+		all = append(all, max(1e-9, level-backlog(l))*l.Capacity)
 	}
+	return all
 }

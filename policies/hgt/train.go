@@ -41,6 +41,20 @@ type course struct {
 	Curves   map[string][][2]float64
 }
 
+// smoothed gives the curves with the reward as a running mean, since each episode has other luck.
+func (c *course) smoothed() map[string][][2]float64 {
+	const episodes = 10
+	rewards := c.Curves["reward"]
+	for i := range slices.Backward(rewards) {
+		recent, sum := rewards[max(0, i+1-episodes):i+1], 0.0
+		for _, point := range recent {
+			sum += point[1]
+		}
+		rewards[i][1] = sum / float64(len(recent))
+	}
+	return c.Curves
+}
+
 // discountLuck plays an episode again under plain weights, and takes each period's reward there off the one that the
 // learners had. Most of a reward is the luck of its batch, which they cannot change and would need far more episodes to see through.
 func discountLuck(ctx context.Context, o Options, steps []*step, s *training.Session, episode int) error {
@@ -107,7 +121,7 @@ func Train(ctx context.Context, o Options, s *training.Session) (training.Result
 			return training.Result{}, err
 		}
 	}
-	return training.Result{Model: a.encode(s.Notes), Curves: c.Curves}, nil
+	return training.Result{Model: a.encode(s.Notes), Curves: c.smoothed()}, nil
 }
 
 func play(ctx context.Context, player *scheduler, s *training.Session, episode int) (*log, error) {

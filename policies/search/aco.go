@@ -9,7 +9,7 @@ import (
 // ACOOptions are those of ACO.
 type ACOOptions struct {
 	Options
-	Start
+	Origin
 	Ants        int     `key:"ants" min:"1" max:"1000000" doc:"mappings between two layings of pheromone"`
 	Evaporation float64 `key:"evaporation" above:"0" max:"1" doc:"the share of the pheromone that each laying replaces"`
 }

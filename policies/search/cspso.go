@@ -11,7 +11,7 @@ import (
 
 // Swarm has the options of CS-PSO that do not depend on who runs it.
 type Swarm struct {
-	Start
+	Origin
 	Particles int    `key:"particles" min:"2" max:"1000" doc:"positions, each of which is an order of the tasks"`
 	Decoder   string `key:"decoder" oneof:"greedy rank" doc:"greedy gives each task in that order its cheapest machine; rank, the paper's, gives the r-th task machine r mod M"`
 }

@@ -11,7 +11,7 @@ import (
 // GAOptions are those of GA.
 type GAOptions struct {
 	Options
-	Start
+	Origin
 	Population int     `key:"population" min:"2" max:"1000" doc:"mappings"`
 	Crossover  float64 `key:"crossover" min:"0" max:"1" doc:"the chance that a child has two parents"`
 }

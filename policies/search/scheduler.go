@@ -26,15 +26,15 @@ func Defaults() Options {
 // Random reports that the mapping depends on the seed.
 func (Options) Random() bool { return true }
 
-// A Start says what a search begins with.
-type Start struct {
+// An Origin says what a search begins with.
+type Origin struct {
 	Start string `key:"start" oneof:"heuristic random" doc:"heuristic has the orders of Max-Min and Min-Min among the first mappings; or random"`
 }
 
-// Heuristic is the default Start.
-func Heuristic() Start { return Start{"heuristic"} }
+// Heuristic is the default Origin.
+func Heuristic() Origin { return Origin{"heuristic"} }
 
-func (s Start) orders(p *Problem) [][]int32 {
+func (s Origin) orders(p *Problem) [][]int32 {
 	if s != Heuristic() {
 		return nil
 	}

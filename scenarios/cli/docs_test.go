@@ -31,13 +31,15 @@ func page(t *testing.T, name string) (path, text string) {
 }
 
 func TestThePolicyReferenceFollowsTheRegistry(t *testing.T) {
-	table := "<!-- policies -->\n| Slot | Policy | Does | Options |\n|---|---|---|---|\n"
-	for _, p := range policies.Builtin() {
-		var options []string
-		for _, o := range describePolicy(p).Options {
-			options = append(options, fmt.Sprintf("`%s` (%v): %s", o.Key, o.Default, o.Doc))
+	table := "<!-- policies -->\n"
+	for _, p := range abridged(policies.Builtin()) {
+		table += fmt.Sprintf("- **`%s`** (%s). %s\n", p.Name, p.Slot, p.Summary)
+		for _, o := range p.Options {
+			table += fmt.Sprintf("  - `%s = %s`: %s\n", o.Key, o.spelt(), o.Doc)
 		}
-		table += fmt.Sprintf("| %s | `%s` | %s | %s |\n", p.Slot, p.Name, p.Summary, strings.Join(options, "; "))
+		if p.like != "" {
+			table += "  - and otherwise the options of `" + p.like + "`\n"
+		}
 	}
 	path, text := page(t, "policies.md")
 	want := regexp.MustCompile(`(?s)<!-- policies -->.*<!-- end -->`).ReplaceAllLiteralString(text, table+"<!-- end -->")

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,8 @@ type policyEntry struct {
 	Name    string        `json:"name"`
 	Summary string        `json:"summary"`
 	Options []optionEntry `json:"options"`
+
+	like string // an earlier policy, whose options these differ from
 }
 
 type optionEntry struct {
@@ -29,15 +32,40 @@ type optionEntry struct {
 }
 
 func describePolicy(p policies.Policy) policyEntry {
-	entry := policyEntry{p.Slot, p.Name, p.Summary, []optionEntry{}}
+	entry := policyEntry{Slot: p.Slot, Name: p.Name, Summary: p.Summary, Options: []optionEntry{}}
 	for _, f := range document.Fields(reflect.ValueOf(p.Defaults)) {
 		value := f.Value.Interface()
-		if quantity, ok := value.(fmt.Stringer); ok {
+		if f.Value.Kind() == reflect.Pointer && f.Value.IsNil() {
+			value = nil
+		} else if quantity, ok := value.(fmt.Stringer); ok {
 			value = quantity.String()
 		}
 		entry.Options = append(entry.Options, optionEntry{f.Key, value, f.Doc})
 	}
 	return entry
+}
+
+// abridged describes policies, but gives the many options that some share only once.
+func abridged(registry []policies.Policy) (entries []policyEntry) {
+	for _, p := range registry {
+		entry := describePolicy(p)
+		first := registry[slices.IndexFunc(registry, func(other policies.Policy) bool { return reflect.TypeOf(other.Defaults) == reflect.TypeOf(p.Defaults) })]
+		if shown := describePolicy(first).Options; first.Name != p.Name && len(shown) > 3 {
+			entry.like, entry.Options = first.Name, slices.DeleteFunc(entry.Options, func(o optionEntry) bool { return slices.Contains(shown, o) })
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// spelt writes an option's default as a scenario would.
+func (o optionEntry) spelt() string {
+	if text, ok := o.Default.(string); ok && !strings.HasPrefix(text, "{") {
+		return strconv.Quote(text)
+	} else if o.Default == nil {
+		return "none"
+	}
+	return fmt.Sprint(o.Default)
 }
 
 func (a *app) policiesCommand() *cobra.Command {
@@ -59,7 +87,7 @@ func (a *app) policiesCommand() *cobra.Command {
 			if a.json {
 				a.stdout.Write(study.JSON(entries))
 			} else {
-				a.printPolicies(entries)
+				a.printPolicies(abridged(registry))
 			}
 			return nil
 		},
@@ -75,10 +103,10 @@ func (a *app) printPolicies(entries []policyEntry) {
 		}
 		rows[p.Slot] = append(rows[p.Slot], []string{"  " + p.Name, p.Summary})
 		for _, o := range p.Options {
-			if text, ok := o.Default.(string); ok {
-				o.Default = strconv.Quote(text)
-			}
-			rows[p.Slot] = append(rows[p.Slot], []string{"", fmt.Sprintf("  %s = %v: %s", o.Key, o.Default, o.Doc)})
+			rows[p.Slot] = append(rows[p.Slot], []string{"", fmt.Sprintf("  %s = %v: %s", o.Key, o.spelt(), o.Doc)})
+		}
+		if p.like != "" {
+			rows[p.Slot] = append(rows[p.Slot], []string{"", "  and otherwise the options of " + p.like})
 		}
 	}
 	for i, slot := range slots {

@@ -12,6 +12,7 @@ import (
 type MADDPG struct {
 	Settings
 	Replay Replay
+	Warmup int // updates of the critics alone. An actor that follows an untrained one can end up where it no longer explores
 
 	agents, inputs, actions int
 	seen                    int         // states and actions in a critic's input
@@ -43,7 +44,7 @@ func NewMADDPG(s Settings, agents, inputs, actions, hidden int, shared bool, r *
 
 const (
 	actorPace = 0.3  // an actor must not outrun its critic
-	restraint = 2e-5 // of the scores, which would otherwise grow until the softmax passes no gradient
+	restraint = 3e-4 // of the scores, which would otherwise grow until the softmax passes no gradient
 )
 
 // Actors gives the networks that act. Their outputs are scores for a softmax.
@@ -78,8 +79,9 @@ func (m *MADDPG) Update(r *rand.Rand) {
 		m.updateTeamCritic()
 	}
 	for group := range m.actors {
-		m.updateCritic(group)
-		m.updateActor(group)
+		if m.updateCritic(group); m.critics[group].adam.Steps > m.Warmup {
+			m.updateActor(group)
+		}
 	}
 }
 
@@ -177,7 +179,7 @@ func (m *MADDPG) updateActor(group int) {
 		}
 		for i, w := range weights {
 			score := &scores.Row(row)[i]
-			*score = (restraint**score - w*(slope[i]-mean)) / float32(scores.Rows)
+			*score = (restraint**score/float32(m.agents) - w*(slope[i]-mean)) / float32(scores.Rows)
 		}
 	}
 	actor.online.Backward(scores)

@@ -11,10 +11,31 @@ import (
 func sections() []study.Section {
 	const within = "Within a run"
 	time := study.Axis{Title: "time", Unit: "s"}
+	episodes, share := study.Axis{Title: "episodes"}, study.Axis{Title: "share", Unit: study.Share}
+	load := study.Line{Curve: "load", Title: "offered load", Guide: true}
+	lines := func(prefix string, points bool, names ...string) (all []study.Line) {
+		for _, name := range names {
+			all = append(all, study.Line{Curve: prefix + name, Title: name, Points: points})
+		}
+		return all
+	}
 	return []study.Section{
+		{Curve: "reward", Heading: "Learning", Title: "Reward during training", X: episodes, Y: study.Axis{Title: "mean of 10 episodes", Loose: true}},
+		{
+			Curve: "trained weights", Heading: "Learning", Title: "Mean weights during training", X: episodes, Y: share,
+			Lines: lines("trained weight ", false, "time", "energy", "balance"),
+		},
 		{
 			Curve: "learning", Heading: "Learning", Title: "Greedy makespan over HEFT's", Pooled: true, Apart: true,
-			X: study.Axis{Title: "episodes"}, Y: study.Axis{Title: "makespan ratio", Loose: true},
+			X: episodes, Y: study.Axis{Title: "makespan ratio", Loose: true},
+		},
+		{
+			Curve: "strategy", Heading: "Decisions", Title: "The manager's strategy", X: time, Y: study.Axis{Title: "offered load", Unit: study.Share},
+			Lines: append(lines("strategy ", true, "performance", "energy", "balance"), load),
+		},
+		{
+			Curve: "weights", Heading: "Decisions", Title: "The executors' mean weights", X: time, Y: share,
+			Lines: append(lines("weight ", false, "time", "energy", "balance"), load),
 		},
 		{
 			Curve: "response", Heading: within, Title: "Distribution of response times", Pooled: true,

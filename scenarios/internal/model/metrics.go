@@ -31,6 +31,13 @@ func Metrics() []study.Metric {
 		{Name: "energy_idle_kwh", Title: "idle energy", Unit: "kWh", Better: lower},
 		{Name: "host_wakes", Title: "wakes", Better: lower},
 		{Name: "cost", Title: "cost", Better: lower, Shown: charted},
+		{Name: "reward_mean", Title: "reward", Better: higher, Shown: tabled},
+		{Name: "executor_reward_mean", Title: "first executor's reward", Better: higher},
+		{Name: "weight_time_mean", Title: "weight of time", Unit: study.Share},
+		{Name: "weight_energy_mean", Title: "weight of energy", Unit: study.Share},
+		{Name: "weight_balance_mean", Title: "weight of balance", Unit: study.Share},
+		{Name: "strategy_performance_share", Title: "performance strategy", Unit: study.Share},
+		{Name: "strategy_energy_share", Title: "energy strategy", Unit: study.Share},
 		{Name: "tasks_completed", Title: "completed", Better: higher, Shown: tabled, Additive: true},
 		{Name: "tasks_measured", Title: "measured", Additive: true},
 		{Name: "workflows_measured", Title: "workflows", Additive: true},
@@ -53,6 +60,7 @@ func (m *Model) Presentation() study.Presentation {
 	p := study.Presentation{
 		Metrics: Metrics(), Headline: time, TradeOff: [2]string{time, "energy_kwh"}, GroupBy: m.spec.Output.GroupBy,
 		GroupSize: "tasks_completed", Sections: sections(),
+		Ablated: []string{"reward_mean", "makespan_s", "response_mean_s", "energy_kwh", "vm_utilization"},
 	}
 	if on.tariffs != nil && !m.metered() {
 		p.TradeOff[1] = "cost"

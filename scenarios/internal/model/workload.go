@@ -89,7 +89,7 @@ func (m *Model) merged(run Run, on *site) workloads.Workload {
 			w = w.Rescale(s.Rescale.Rescaling())
 		}
 		if !run.opening {
-			w = m.warmed(paced(w, s.Pace, on), s.Warmup)
+			w = m.warmed(delayed(paced(w, s.Pace, on), s.Start), s.Warmup)
 		}
 		parts = append(parts, w)
 	}
@@ -117,6 +117,13 @@ func paced(w workloads.Workload, pace spec.Pace, on *site) workloads.Workload {
 		w = w.Tide(pace.Tide.Period, pace.Tide.Ratio)
 	}
 	return w
+}
+
+func delayed(w workloads.Workload, by engine.Time) workloads.Workload {
+	if by == 0 {
+		return w
+	}
+	return w.Shift(by)
 }
 
 // warmed leaves the first share of the tasks that arrive during the run out of the metrics.

@@ -38,6 +38,7 @@ type series struct {
 	Style  int          `json:"style"`
 	Marker int          `json:"marker"`
 	Marked bool         `json:"marked,omitempty"` // each point has a marker
+	Loose  bool         `json:"loose,omitempty"`  // its points are not joined
 	Guide  bool         `json:"guide,omitempty"`  // a line among points, and no contender
 	Text   string       `json:"text,omitempty"`   // beside a bar
 	X      []float64    `json:"x"`

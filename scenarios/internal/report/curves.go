@@ -13,7 +13,10 @@ import (
 // curves draws the model's own sections.
 func (r *Report) curves(s *scene) (charts []*chart) {
 	for _, section := range r.Plan.Sections {
-		if !section.Apart {
+		if section.Lines != nil {
+			charts = append(charts, linesCharts(s, section)...)
+			continue
+		} else if !section.Apart {
 			charts = append(charts, curveChart(s, s.entries, section)...)
 			continue
 		}
@@ -29,6 +32,42 @@ func (r *Report) curves(s *scene) (charts []*chart) {
 		}
 	}
 	return charts
+}
+
+// linesCharts draws the full form of a method and leaves out its ablations, unless those are all that there is.
+func linesCharts(s *scene, section study.Section) (charts []*chart) {
+	const most = 4
+	has := func(e entry) bool {
+		return len(e.Records) > 0 && slices.ContainsFunc(section.Lines, func(l study.Line) bool { return !l.Guide && e.Records[0].Curves[l.Curve].X != nil })
+	}
+	entries := slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool { return !has(e) })
+	if full := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.Ablation != nil && *e.Ablation != "" }); len(full) > 0 {
+		entries = full
+	}
+	for i, e := range entries[:min(len(entries), most)] {
+		c := &chart{file: fmt.Sprint(study.Slug(section.Curve), "-", i+1, "-", study.Slug(e.name)), Kind: "lines", Heading: section.Heading, Title: section.Title + ": " + e.name}
+		for j, line := range section.Lines {
+			curve := e.Records[0].Curves[line.Curve]
+			drawn := series{Name: line.Title, Colour: palette()[j%len(palette())], Marker: j, Marked: line.Points, Loose: line.Points, X: slices.Clone(curve.X), Y: slices.Clone(curve.Y)}
+			if line.Guide {
+				drawn.Colour, drawn.Style, drawn.Guide = "#888888", 2, true
+			}
+			if curve.X != nil {
+				c.Series = append(c.Series, drawn)
+			}
+			if curve.X != nil && !curve.Trained {
+				c.Caption = sentences(s.at(), map[bool]string{true: "The first replication."}[len(e.Runs) > 1])
+			}
+		}
+		charts = append(charts, c.fitted(section))
+	}
+	return charts
+}
+
+func (c *chart) fitted(section study.Section) *chart {
+	c.X = fitAxis(section.X, c.Series, func(s *series) []float64 { return s.X })
+	c.Y = fitAxis(section.Y, c.Series, func(s *series) []float64 { return s.Y })
+	return c
 }
 
 // curveChart gives none if no entry has the curve.
@@ -55,10 +94,8 @@ func curveChart(s *scene, entries []entry, section study.Section) []*chart {
 	if c.Series == nil {
 		return nil
 	}
-	c.X = fitAxis(section.X, c.Series, func(s *series) []float64 { return s.X })
-	c.Y = fitAxis(section.Y, c.Series, func(s *series) []float64 { return s.Y })
 	c.Caption = note
-	return []*chart{c}
+	return []*chart{c.fitted(section)}
 }
 
 // curveOf gives a copy of the first record's curve or, for a pooled section, the mean of all that have as many points.

@@ -88,6 +88,15 @@ func (t *table) alignments(text, number string) (all []string) {
 	return all
 }
 
+// furtherTables gives those that follow the comparison in an export: the mean over a sweep, or else the ablations.
+func (r *Report) furtherTables() []*table {
+	further := r.overall()
+	if len(r.scenes) == 1 {
+		further = r.ablations(r.scenes[0])
+	}
+	return slices.DeleteFunc([]*table{further}, func(t *table) bool { return t == nil })
+}
+
 func (r *Report) markdown(t *table) []byte {
 	var pairs []string
 	for _, special := range "\\`*_[]<>|&#~$@" {
@@ -104,9 +113,9 @@ func (r *Report) markdown(t *table) []byte {
 		}
 	}
 	write(t)
-	if overall := r.overall(); overall != nil {
+	for _, further := range r.furtherTables() {
 		b.WriteString("\n")
-		write(overall)
+		write(further)
 	}
 	if method := r.method(); method != "" {
 		fmt.Fprintf(&b, "\n%s\n", method)
@@ -121,12 +130,12 @@ func (r *Report) latex(t *table) []byte {
 	replacer := strings.NewReplacer(
 		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
 		"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
-		"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "`", "\\textasciigrave{}", "±", `$\pm$`, "“", "``", "”", "''")
+		"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "`", "\\textasciigrave{}", "±", `$\pm$`, "≈", `$\approx$`, "“", "``", "”", "''")
 	escape := func(s string) string { return replacer.Replace(oneLine(s)) }
 	var b bytes.Buffer
 	b.WriteString("% Needs \\usepackage{booktabs} and \\usepackage{graphicx}.\n")
 	caption := strings.Join(append([]string{r.Finding(), r.method()}, r.notes()...), " ")
-	for _, part := range append(t.parts(), r.overall().parts()...) {
+	for _, part := range append(t.parts(), r.furtherTables()...) {
 		fmt.Fprintf(&b, "\\begin{table*}\n\\centering\\small\n\\caption{%s}\n\\smallskip\n", escape(caption))
 		part.tabular(&b, escape, len(r.scenes) < len(t.Rows))
 		b.WriteString("\\end{table*}\n")
@@ -137,9 +146,6 @@ func (r *Report) latex(t *table) []byte {
 
 // parts divides a table so that each fits a page: the headline metric with its comparison, then the others in fours.
 func (t *table) parts() (parts []*table) {
-	if t == nil {
-		return nil
-	}
 	keys := slices.IndexFunc(t.Columns, func(c column) bool { return !c.Text })
 	for first := keys; first < len(t.Columns); {
 		end := min(first+4, len(t.Columns))

@@ -200,7 +200,7 @@ func (l legend) height() vg.Length {
 func (l legend) draw(c draw.Canvas) {
 	for i, at := range l.at {
 		s, x, y := l.chart.Series[i], c.Min.X+at.X, c.Max.Y-at.Y-legendRow/2-1
-		if l.chart.Kind == "lines" || s.Guide {
+		if l.chart.Kind == "lines" && !s.Loose || s.Guide {
 			c.StrokeLine2(s.line(), x, y, x+legendKey-4, y)
 		}
 		if s.Marked {

@@ -28,17 +28,17 @@ const (
 
 type page struct {
 	*Report
-	Method   string
-	Notes    []string
-	Table    *table
-	Overall  *table
-	Omitted  []string
-	Scenes   []pageScene
-	Headline study.Metric
-	Charts   *charts
-	Seeds    string
-	Inputs   []study.Input
-	Scenario string
+	Method, AblationCaption string
+	Notes                   []string
+	Table                   *table
+	Overall                 *table
+	Omitted                 []string
+	Scenes                  []pageScene
+	Headline                study.Metric
+	Charts                  *charts
+	Seeds                   string
+	Inputs                  []study.Input
+	Scenario                string
 
 	Style   template.CSS
 	Drawing template.JS
@@ -46,8 +46,8 @@ type page struct {
 }
 
 type pageScene struct {
-	Name   string
-	Groups *table
+	Name              string
+	Groups, Ablations *table
 }
 
 func asset(name string) string {
@@ -60,7 +60,7 @@ func asset(name string) string {
 
 func (r *Report) html(t *table, c *charts) ([]byte, error) {
 	p := page{
-		Report: r, Method: r.method(), Notes: r.notes(), Table: &table{t.Columns, t.Rows[:min(len(t.Rows), mostRows)]}, Overall: r.overall(), Headline: r.headline, Charts: c,
+		Report: r, Method: r.method(), AblationCaption: ablationCaption, Notes: r.notes(), Table: &table{t.Columns, t.Rows[:min(len(t.Rows), mostRows)]}, Overall: r.overall(), Headline: r.headline, Charts: c,
 		Seeds: r.seeds(), Inputs: r.Plan.Inputs[:min(len(r.Plan.Inputs), mostInputs)], Scenario: string(r.Plan.Scenario[:min(len(r.Plan.Scenario), mostScenario)]),
 		Style: template.CSS(asset("page/style.css")), Drawing: template.JS(asset("page/charts.js")),
 		Licence: asset("echarts/NOTICE") + "\n" + asset("echarts/LICENSE") + "\n" + asset("echarts/LICENSE-d3"),
@@ -68,7 +68,7 @@ func (r *Report) html(t *table, c *charts) ([]byte, error) {
 	for _, s := range r.scenes[:len(c.Scenes)] {
 		shown := *s
 		shown.entries = s.entries[:min(len(s.entries), 200/len(c.Scenes), mostEntries)]
-		p.Scenes = append(p.Scenes, pageScene{s.name, r.groupTable(&shown)})
+		p.Scenes = append(p.Scenes, pageScene{s.name, r.groupTable(&shown), r.ablations(s)})
 	}
 	omit := func(what string, shown, all int, where string) {
 		if shown < all {

@@ -98,7 +98,7 @@ func (l linePlotter) Plot(c draw.Canvas, in *plot.Plot) {
 		for i := range s.X {
 			points = append(points, p.at(s.X[i], s.Y[i]))
 		}
-		if len(points) > 1 {
+		if len(points) > 1 && !s.Loose {
 			p.StrokeLines(s.line(), points)
 		}
 		for i := 0; s.Marked && i < len(points); i++ {

@@ -17,6 +17,10 @@ func (r *Report) Terminal(w io.Writer) {
 		overall.terminal(w)
 	}
 	for _, s := range r.scenes {
+		if ablations := r.ablations(s); ablations != nil {
+			fmt.Fprintln(w, Printable(strings.TrimSuffix("\nAblations, "+s.name, ", ")))
+			ablations.terminal(w)
+		}
 		if groups := r.groupTable(s); groups != nil {
 			fmt.Fprintln(w, Printable(strings.TrimSuffix(fmt.Sprintf("\n%s by %s, %s", capital(r.headline.Title), r.Plan.GroupBy, s.name), ", ")))
 			groups.terminal(w)

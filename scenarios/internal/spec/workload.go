@@ -39,6 +39,7 @@ type Source struct {
 	Window        Window       `key:"window"`
 	Rescale       *Rescale     `key:"rescale"`
 	Pace
+	Start  engine.Time  `key:"start"`
 	Warmup float64      `key:"warmup" min:"0" max:"0.99"`
 	Noise  float64      `key:"noise" min:"0" max:"10"`
 	Train  Range[share] `key:"train"`

@@ -47,7 +47,8 @@ type Combination struct {
 	Baseline *int              `json:"baseline,omitempty"` // the index of the combination that it is compared with
 	Runs     []string          `json:"runs"`               // by replication; combinations may share a run
 
-	Exact     bool               `json:"exact,omitempty"` // nothing in it is random, so its one run stands for every replication
+	Exact     bool               `json:"exact,omitempty"`    // nothing in it is random, so its one run stands for every replication
+	Ablation  *string            `json:"ablation,omitempty"` // how it differs from the full form of its method; empty for that
 	Published map[string]float64 `json:"published_figures,omitempty"`
 }
 

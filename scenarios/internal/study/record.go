@@ -47,6 +47,7 @@ type Presentation struct {
 	TradeOff  [2]string `json:"trade_off"`            // the two of the Pareto front, if runs have both
 	GroupBy   string    `json:"group_by,omitempty"`   // what the groups are
 	GroupSize string    `json:"group_size,omitempty"` // the metric that says how large one is
+	Ablated   []string  `json:"ablated,omitempty"`    // the metrics on which ablations are compared
 	Sections  []Section `json:"sections"`
 }
 
@@ -98,6 +99,16 @@ type Section struct {
 	Y       Axis   `json:"y"`
 	Pooled  bool   `json:"pooled,omitempty"` // average the replications point by point, instead of showing the first
 	Apart   bool   `json:"apart,omitempty"`  // each line has a chart of its own, since their scales differ
+	// Lines, if set, gives each combination that has the curve a chart of these curves instead.
+	Lines []Line `json:"lines,omitempty"`
+}
+
+// A Line is one of several curves in a chart.
+type Line struct {
+	Curve  string `json:"curve"`
+	Title  string `json:"title"`
+	Guide  bool   `json:"guide,omitempty"`  // it is what the others are to be read against
+	Points bool   `json:"points,omitempty"` // they are not joined
 }
 
 // An Axis says what a coordinate is.

@@ -73,7 +73,7 @@ function lines(c, option, pixels) {
   }
   option.series = c.series.flatMap((s) => [
     {
-      type: c.kind === "points" && !s.guide ? "scatter" : "line",
+      type: (c.kind === "points" && !s.guide) || s.loose ? "scatter" : "line",
       name: s.name,
       data: s.x.map((x, i) => [x, s.y[i]]),
       color: s.colour,
@@ -84,7 +84,7 @@ function lines(c, option, pixels) {
       lineStyle: { width: s.marked ? 2 : 1.5, type: dashes[s.style % dashes.length] },
       z: s.guide ? 1 : 6,
     },
-    ...(s.marked ? [whiskers(s, s.colour)] : []),
+    ...(s.reach ? [whiskers(s, s.colour)] : []),
   ]);
   const rows = Math.ceil(c.series.reduce((width, s) => width + 40 + 6 * s.name.length, 0) / (pixels - 20));
   option.legend = { bottom: 0, symbolKeepAspect: true, itemHeight: 10, data: c.series.map((s) => ({ name: s.name, itemStyle: { opacity: s.marked ? 1 : 0 } })), textStyle: { color: ink } };

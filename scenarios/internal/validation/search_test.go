@@ -1,0 +1,50 @@
+package validation
+
+import (
+	"testing"
+
+	"github.com/virga/virga/scenarios/internal/testenv"
+)
+
+const staticBatch = `
+[[vms]]
+count = 100
+mips = { uniform = [500, 2500] }
+[workload]
+count = 500
+length = { uniform = [1000, 50_000] }
+[policies]
+scheduler = ["random-search", "cs-pso", { use = "cs-pso", start = "random", label = "a" }, { use = "ga", start = "random" }, { use = "aco", start = "random" }]
+`
+
+func TestSearchesOnAStaticBatch(t *testing.T) {
+	o := runText(t, staticBatch, "")
+	within(t, "cs-pso's gap to the bound", o.metric(1, "makespan_gap"), 0, 0.02)
+	for i, r := range o.Results[1:] {
+		if got, random := o.metric(i+1, "makespan_s"), o.metric(0, "makespan_s"); got > 0.6*random {
+			t.Errorf("%s takes %v s, and random search %v s", r.Label, got, random)
+		}
+	}
+}
+
+func TestTheGABeatsMinMinOnETCMatrices(t *testing.T) {
+	for name, bound := range map[string]float64{"u_c_hihi.0": 7346524.18, "u_i_hihi.0": 2909326.6, "u_s_hihi.0": 4063563.72, "u_c_lolo.0": 5132.83} {
+		o := runText(t, staticBatch, "", "workload.trace="+testenv.Data(t, "etc/"+name), "vms.0.count=16", `policies.scheduler=["min-min", "ga", {use="cs-pso", evaluations=2}]`)
+		got := o.makespans(t)
+		if got[1] > 0.97*got[0] || got[1] < bound || got[2] > 1.01*got[0] {
+			t.Errorf("%s: min-min, ga and cs-pso's start give %v", name, got)
+		}
+	}
+}
+
+// This is the shipped scenario with a shorter training.
+func TestHGTFollowsALoadWhoseBestWeightsSwitch(t *testing.T) {
+	const common = "pools=2, iterations=4, episodes=50, training_iterations=4"
+	o := runFile(t, "../../papers/hgt-switching.toml", "replications=5", `policies.scheduler=[{use="hgt-marl-cs-pso", `+common+`},
+		{use="best-fixed-weights", `+common+`}, {use="hgt-marl-cs-pso", freeze="executors", label="frozen", `+common+`}]`)
+	for _, r := range o.Results[1:] {
+		if d := r.Metrics["reward_mean"].Versus; d.Difference >= 0 || !d.Clear() {
+			t.Errorf("%s is not clearly worse: %+v", r.Label, d)
+		}
+	}
+}
