@@ -26,7 +26,9 @@ func newAgents(o Options, seed uint64) *agents {
 	a := &agents{Options: o, executors: newExecutors(o, engine.Stream(seed, "executors"))}
 	if o.Manager != "none" {
 		build := learn.Perceptron(engine.Stream(seed, "manager"), managerInputs, len(strategies), hiddenUnits, hiddenUnits)
-		a.manager = learn.NewDQN(o.settings(64), managerInputs, build)
+		settings := o.settings(64)
+		settings.Capacity = 2500 // what a strategy brought long ago says little, since the executors have changed
+		a.manager = learn.NewDQN(settings, managerInputs, build)
 	}
 	return a
 }

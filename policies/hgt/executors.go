@@ -72,7 +72,7 @@ func (e *actorCritics) act(now *step, exploration float64, r *rand.Rand) {
 	if exploration > 0 {
 		together, alone = 0.25+0.5*exploration, 0.1+0.25*exploration
 	}
-	for i := range e.drift {
+	for i := 0; i < len(e.drift) && exploration > 0; i++ {
 		e.drift[i] = memory*e.drift[i] + math.Sqrt(1-memory*memory)*r.NormFloat64()
 	}
 	for k := range now.leads {

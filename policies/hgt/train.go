@@ -39,6 +39,30 @@ func (t *trainer) explore(strategy, span int, r *rand.Rand) int {
 type course struct {
 	Episodes int
 	Curves   map[string][][2]float64
+
+	Best       []byte // the model that has done best in a trial
+	BestReward float64
+}
+
+// try plays the same few episodes with no exploration, now and then in the second half of a training, and keeps the model
+// that does best. Two layers that learn at once wander, and where they happen to be at the end is seldom their best.
+func (c *course) try(ctx context.Context, o Options, a *agents, s *training.Session) error {
+	const trials, episodes = 15, 5
+	if left := o.Episodes - c.Episodes; left > o.Episodes/2 || left%max(1, o.Episodes/2/trials) != 0 {
+		return nil
+	}
+	var reward float64
+	for i := range episodes {
+		played, err := play(ctx, newScheduler(o, a, nil), s, o.Episodes+i)
+		if err != nil {
+			return err
+		}
+		reward += played.reward / played.periods
+	}
+	if c.Best == nil || reward > c.BestReward {
+		c.Best, c.BestReward = a.encode(s.Notes), reward
+	}
+	return nil
 }
 
 // smoothed gives the curves with the reward as a running mean, since each episode has other luck.
@@ -117,11 +141,14 @@ func Train(ctx context.Context, o Options, s *training.Session) (training.Result
 		if !a.networks().Finite() {
 			return training.Result{}, errors.New("the training diverged; lower learning_rate")
 		}
+		if err := c.try(ctx, o, a, s); err != nil {
+			return training.Result{}, err
+		}
 		if err := s.Step(float64(c.Episodes)/float64(o.Episodes), func() []byte { return learn.Save(state...) }); err != nil {
 			return training.Result{}, err
 		}
 	}
-	return training.Result{Model: a.encode(s.Notes), Curves: c.smoothed()}, nil
+	return training.Result{Model: c.Best, Curves: c.smoothed()}, nil
 }
 
 func play(ctx context.Context, player *scheduler, s *training.Session, episode int) (*log, error) {
