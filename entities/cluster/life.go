@@ -209,6 +209,8 @@ func (m *machine) retireIfDrained() {
 	}
 	if m.host != nil {
 		m.cluster.unplaceVM(m)
+	} else if s := l.sleeper; s != nil {
+		s.retire()
 	}
 }
 

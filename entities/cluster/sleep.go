@@ -107,6 +107,14 @@ func (s *sleeper) enter(state wakefulness, watts float64) {
 	}
 }
 
+// retire ends the rule of a host that has been released, and so is off for good.
+func (s *sleeper) retire() {
+	if s.timer.Cancel(); s.state == awake {
+		s.cluster.level.Asleep++
+	}
+	s.state = asleep
+}
+
 // noteUse tells a machine's host whether it has a task.
 func (m *machine) noteUse() {
 	l, s := m.life, m.life.sleeper

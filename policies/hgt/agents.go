@@ -20,13 +20,13 @@ type agents struct {
 	executors executors
 }
 
-const hiddenUnits = 64
+const hiddenUnits, batchSize = 64, 64
 
 func newAgents(o Options, seed uint64) *agents {
 	a := &agents{Options: o, executors: newExecutors(o, engine.Stream(seed, "executors"))}
 	if o.Manager != "none" {
 		build := learn.Perceptron(engine.Stream(seed, "manager"), managerInputs, len(strategies), hiddenUnits, hiddenUnits)
-		settings := o.settings(64)
+		settings := o.settings(batchSize)
 		settings.Capacity = 2500 // what a strategy brought long ago says little, since the executors have changed
 		a.manager = learn.NewDQN(settings, managerInputs, build)
 	}
@@ -97,7 +97,10 @@ func (a *agents) networks() learn.Networks {
 
 // shape is what a model and a configuration must agree on.
 func (a *agents) shape() map[string]string {
-	return map[string]string{"policy": "hgt", "manager": a.Manager, "executors": a.Executors, "pools": strconv.Itoa(a.Pools), "shared": strconv.FormatBool(a.Shared)}
+	return map[string]string{
+		"policy": "hgt", "manager": a.Manager, "executors": a.Executors, "pools": strconv.Itoa(a.Pools), "shared": strconv.FormatBool(a.Shared),
+		"competition": fmt.Sprint(a.Competition), "freeze": a.Freeze, "period": a.Period.String(),
+	}
 }
 
 func (a *agents) encode(trainedOn map[string]string) []byte {

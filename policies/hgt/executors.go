@@ -20,7 +20,7 @@ type executors interface {
 func newExecutors(o Options, r *rand.Rand) executors {
 	switch o.Executors {
 	case "maddpg":
-		batch := 64
+		batch := batchSize
 		if o.Shared {
 			batch /= 2 // each transition then gives a row for every pool
 		}
@@ -30,7 +30,7 @@ func newExecutors(o Options, r *rand.Rand) executors {
 	case "dqn":
 		e := &deepQ{grid: simplex(gridSteps)}
 		for range o.Pools {
-			e.pools = append(e.pools, learn.NewDQN(o.settings(64), executorInputs, learn.Perceptron(r, executorInputs, len(e.grid), hiddenUnits, hiddenUnits)))
+			e.pools = append(e.pools, learn.NewDQN(o.settings(batchSize), executorInputs, learn.Perceptron(r, executorInputs, len(e.grid), hiddenUnits, hiddenUnits)))
 		}
 		return e
 	case "q-learning":

@@ -62,7 +62,7 @@ func configurations() map[string]Options {
 }
 
 func session() *training.Session {
-	return &training.Session{Seed: 1, Episode: episode, Step: func(float64, func() []byte) error { return nil }}
+	return &training.Session{Seed: 1, Episode: episode, Warn: func(string) {}, Step: func(float64, func() []byte) error { return nil }}
 }
 
 func TestAResumedTrainingGivesTheSameBytes(t *testing.T) {
@@ -128,6 +128,18 @@ func TestAModelMustSuitTheConfiguration(t *testing.T) {
 	model := newAgents(WithoutManager(), 1).encode(nil)
 	if _, err := New(Full(), model); err == nil || !strings.Contains(err.Error(), "trained with manager = none, not dqn") {
 		t.Error(err)
+	}
+	if _, err := New(WithoutGame(), newAgents(Full(), 1).encode(nil)); err == nil || !strings.Contains(err.Error(), "competition = 0.4, not 0") {
+		t.Error(err)
+	}
+}
+
+func TestATrainingWithNothingToLearnFromSaysSo(t *testing.T) {
+	s, warning := session(), ""
+	s.Warn = func(text string) { warning = text }
+	s.Episode = func(context.Context, int, cluster.Scheduler) (cluster.Result, error) { return cluster.Result{}, nil }
+	if _, err := Train(t.Context(), small(Full()), s); err != nil || !strings.Contains(warning, "only 0 periods") {
+		t.Error(err, warning)
 	}
 }
 

@@ -46,6 +46,8 @@ func (l *log) add(load float64, now *step, first float32) {
 	l.periods, l.reward, l.first = l.periods+1, l.reward+float64(now.common[balance]), l.first+float64(first)
 }
 
+func (l *log) mean(sum float64) float64 { return sum / max(1, l.periods) }
+
 func (l *log) report(managed bool) (map[string]float64, map[string][][2]float64) {
 	if l.periods == 0 {
 		return nil, nil

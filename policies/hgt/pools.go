@@ -61,9 +61,13 @@ type batch struct {
 // deal gives the pools the shares of the work that level their backlogs, so a pool that drains faster wins more.
 // Tasks go longest first to the pool that has had the least of its share, which gives each its part of the long ones;
 // but a pool is passed over if it could only finish the task after all the others so far, and another could do better.
-// It returns the tasks that no pool can hold.
+// One with a run time for each machine, or data to fetch, goes where it would finish first. It returns the tasks that no pool can hold.
 func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b batch, rest []cluster.TaskID) {
 	slices.SortStableFunc(tasks, func(a, b cluster.TaskID) int { return cmp.Compare(v.Task(b).Length, v.Task(a).Length) })
+	lane := search.LaneFor(v, tasks)
+	for _, p := range s.pools {
+		p.Begin(v, p.machines, lane)
+	}
 	open := slices.DeleteFunc(slices.Clone(s.pools), func(p *pool) bool { return p.Load().Capacity == 0 })
 	var work float64
 	for _, id := range tasks {
@@ -78,13 +82,13 @@ func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b batch, rest
 	}
 	var end float64
 	for _, id := range tasks {
-		length := v.Task(id).Length
+		length, tied := v.Task(id).Length, v.Tied(v.Task(id))
 		slices.SortStableFunc(open, func(a, b *pool) int {
 			return cmp.Compare((a.Load().Work+length/2)/a.share, (b.Load().Work+length/2)/b.share)
 		})
 		var winner *pool
 		best := search.Quote{End: math.Inf(1)}
-		for i := 0; i < len(open) && best.End > end; i++ {
+		for i := 0; i < len(open) && (best.End > end || tied); i++ {
 			if q := open[i].Quote(v, id); q.End < best.End {
 				winner, best = open[i], q
 			}

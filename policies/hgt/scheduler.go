@@ -67,25 +67,44 @@ func newScheduler(o Options, a *agents, t *trainer) *scheduler {
 
 func (s *scheduler) Schedule(v *cluster.View) {
 	s.stale = s.stale || len(v.Changed()) > 0
-	tasks, width := s.batches.Due(v)
+	tasks := s.batches.Due(v)
 	if len(tasks) == 0 {
 		return
 	}
 	s.formPools(v)
-	for _, p := range s.pools {
-		p.Begin(v, p.machines, width)
-	}
 	b, rest := s.deal(v, tasks)
 	if len(rest) < len(tasks) {
 		now := s.observe(v, b)
 		s.decide(now)
-		s.solve(v.Context(), now.weights)
-		s.score(now, b, s.apply(v))
+		var outcomes []search.Outcome
+		outcomes, rest = s.mapAll(v, tasks, rest, now.weights)
+		s.score(now, b, outcomes)
 		if s.log.add(b.work/b.capacity/s.Period.Seconds(), now, s.executorReward(now.common[now.strategy], now.leads[0])); s.trainer != nil {
 			s.trainer.steps = append(s.trainer.steps, now)
 		}
 	}
 	s.batches.Dispose(v, rest)
+}
+
+// mapAll maps the tasks as they have been dealt, which left some over. If their widths differ, it deals each group anew.
+func (s *scheduler) mapAll(v *cluster.View, tasks, leftOver []cluster.TaskID, weights []float32) (outcomes []search.Outcome, rest []cluster.TaskID) {
+	groups := search.ByWidth(v, tasks)
+	for i, group := range groups {
+		if len(groups) > 1 {
+			_, leftOver = s.deal(v, group)
+		}
+		s.solve(v.Context(), weights)
+		for k, p := range s.pools {
+			if o := p.Apply(v, s.Period.Seconds()); i == 0 {
+				outcomes = append(outcomes, o)
+			} else {
+				o.End, o.Busy, o.Joules = max(o.End, outcomes[k].End), outcomes[k].Busy, o.Joules+outcomes[k].Joules
+				outcomes[k] = o
+			}
+		}
+		rest = append(rest, leftOver...)
+	}
+	return outcomes, rest
 }
 
 func (s *scheduler) decide(now *step) {
@@ -129,13 +148,6 @@ func (s *scheduler) solve(ctx context.Context, weights []float32) {
 	}
 	work()
 	helpers.Wait()
-}
-
-func (s *scheduler) apply(v *cluster.View) (outcomes []search.Outcome) {
-	for _, p := range s.pools {
-		outcomes = append(outcomes, p.Apply(v, s.Period.Seconds()))
-	}
-	return outcomes
 }
 
 // Report gives the mean rewards, and what was decided over time.

@@ -37,8 +37,8 @@ func (t *trainer) explore(strategy, span int, r *rand.Rand) int {
 
 // A course is how far a training has come.
 type course struct {
-	Episodes int
-	Curves   map[string][][2]float64
+	Episodes, Periods int
+	Curves            map[string][][2]float64
 
 	Best       []byte // the model that has done best in a trial
 	BestReward float64
@@ -57,7 +57,7 @@ func (c *course) try(ctx context.Context, o Options, a *agents, s *training.Sess
 		if err != nil {
 			return err
 		}
-		reward += played.reward / played.periods
+		reward += played.mean(played.reward)
 	}
 	if c.Best == nil || reward > c.BestReward {
 		c.Best, c.BestReward = a.encode(s.Notes), reward
@@ -84,7 +84,7 @@ func (c *course) smoothed() map[string][][2]float64 {
 func discountLuck(ctx context.Context, o Options, steps []*step, s *training.Session, episode int) error {
 	o.Executors, o.Manager, o.Weights = "random", "none", &search.Weights{Time: 2, Energy: 1, Balance: 2}
 	plain := new(trainer)
-	if _, err := play(ctx, newScheduler(o, newAgents(o, 0), plain), s, episode); err != nil {
+	if _, err := play(ctx, newScheduler(o, newAgents(o, 0), plain), s, episode); err != nil || plain.steps == nil {
 		return err
 	}
 	for _, own := range steps {
@@ -133,10 +133,10 @@ func Train(ctx context.Context, o Options, s *training.Session) (training.Result
 		for range o.Updates {
 			a.update(o.LearningRate*(1-0.95*float64(c.Episodes)/float64(o.Episodes)), r)
 		}
-		c.Episodes++
-		c.note("reward", played.reward/played.periods)
+		c.Episodes, c.Periods = c.Episodes+1, c.Periods+len(t.steps)
+		c.note("reward", played.mean(played.reward))
 		for i, name := range weightNames {
-			c.note("trained "+name, played.weights[i]/played.periods)
+			c.note("trained "+name, played.mean(played.weights[i]))
 		}
 		if !a.networks().Finite() {
 			return training.Result{}, errors.New("the training diverged; lower learning_rate")
@@ -148,15 +148,15 @@ func Train(ctx context.Context, o Options, s *training.Session) (training.Result
 			return training.Result{}, err
 		}
 	}
+	if c.Periods < 2*batchSize {
+		s.Warn(fmt.Sprintf("had only %d periods with a task that one machine could hold, and has learnt little or nothing; raise episodes, or spread the arrivals", c.Periods))
+	}
 	return training.Result{Model: c.Best, Curves: c.smoothed()}, nil
 }
 
 func play(ctx context.Context, player *scheduler, s *training.Session, episode int) (*log, error) {
 	_, err := s.Episode(ctx, episode, player)
-	if err = cmp.Or(err, ctx.Err()); err == nil && player.log.periods == 0 {
-		err = errors.New("no machine can hold any task of a training episode")
-	}
-	return &player.log, err
+	return &player.log, cmp.Or(err, ctx.Err())
 }
 
 // chooseWeights finds the best fixed weights on a grid of tenths, by successive halving. All that are still in
@@ -188,7 +188,7 @@ func chooseWeights(ctx context.Context, o Options, a *agents, vector []float32, 
 				if err != nil {
 					return err
 				}
-				race.Left[i].Reward += played.reward / played.periods
+				race.Left[i].Reward += played.mean(played.reward)
 			}
 			race.Episodes++
 		}

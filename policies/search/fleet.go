@@ -18,7 +18,7 @@ type fleet struct {
 	alwaysOn        float64 // the idle watts of all that never sleeps
 }
 
-// A lane runs one task at a time. A machine has as many as the widest task of a batch fits side by side.
+// A lane runs one task at a time. A machine has as many as it has room for.
 type lane struct {
 	machine     cluster.MachineID
 	size        workloads.Resources // of the machine
@@ -38,8 +38,8 @@ type host struct {
 
 const mostLanes = 1024 // of one machine
 
-// survey looks at the machines that take tasks, for tasks of at most the given cores.
-func (f *fleet) survey(v *cluster.View, machines []cluster.MachineID, width workloads.Cores) {
+// survey looks at the machines that take tasks, and divides them into lanes.
+func (f *fleet) survey(v *cluster.View, machines []cluster.MachineID, each workloads.Resources) {
 	*f = fleet{lanes: f.lanes[:0], hosts: f.hosts[:0]}
 	last := -1
 	for _, m := range machines {
@@ -47,14 +47,14 @@ func (f *fleet) survey(v *cluster.View, machines []cluster.MachineID, width work
 		if size.Cores == 0 {
 			continue
 		}
-		supply, each := v.Supply(m), min(width, size.Cores)
+		supply, own := v.Supply(m), each.Min(size)
 		mips := 1e6 / v.Duration(1e6, m).Seconds()
-		for cores := each; cores <= size.Cores && len(f.lanes)-first < mostLanes; cores += each {
-			free := v.Forecast(workloads.Task{Need: workloads.Resources{Cores: cores}}, cluster.Share{Machine: m}).Start
+		for need := own; size.Covers(need) && len(f.lanes)-first < mostLanes; need = need.Plus(own) {
+			free := v.Forecast(workloads.Task{Need: need}, cluster.Share{Machine: m}).Start
 			if free == engine.Horizon {
 				break
 			}
-			l := lane{m, size, 0, mips, (free - v.Now()).Seconds(), (supply.AwakeAt - v.Now()).Seconds(), supply.JoulesPerMI * mips * each.Float(), 0}
+			l := lane{m, size, 0, mips, (free - v.Now()).Seconds(), (supply.AwakeAt - v.Now()).Seconds(), supply.JoulesPerMI * mips * own.Cores.Float(), 0}
 			f.lanes, f.capacity, f.queued = append(f.lanes, l), f.capacity+mips, f.queued+max(0, l.ready-l.waking)*mips
 			f.peak += l.watts
 			if !supply.Asleep {

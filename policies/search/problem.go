@@ -81,9 +81,9 @@ type row struct {
 }
 
 // Begin starts a problem with no tasks on some machines, of which those on one host must be together.
-// No task is to need more cores than width.
-func (p *Problem) Begin(v *cluster.View, machines []cluster.MachineID, width workloads.Cores) {
-	p.survey(v, machines, width)
+// They are divided into lanes of the given size.
+func (p *Problem) Begin(v *cluster.View, machines []cluster.MachineID, lane workloads.Resources) {
+	p.survey(v, machines, lane)
 	p.tasks, p.rows, p.work = p.tasks[:0], p.rows[:0], 0
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
-	"github.com/virga/virga/workloads"
 )
 
 // Options are those of every search.
@@ -56,13 +55,16 @@ type scheduler struct {
 }
 
 func (s *scheduler) Schedule(v *cluster.View) {
-	tasks, width := s.Batches.Due(v)
-	if len(tasks) == 0 {
-		return
-	} else if s.random == nil {
+	if s.random == nil {
 		s.random = v.Stream("search")
 	}
-	s.problem.Begin(v, slices.Concat(ByHost(v)...), width)
+	for _, tasks := range ByWidth(v, s.Batches.Due(v)) {
+		s.mapAll(v, tasks)
+	}
+}
+
+func (s *scheduler) mapAll(v *cluster.View, tasks []cluster.TaskID) {
+	s.problem.Begin(v, slices.Concat(ByHost(v)...), LaneFor(v, tasks))
 	tasks = slices.DeleteFunc(tasks, func(id cluster.TaskID) bool { return s.problem.Add(v, id) })
 	s.problem.Solve(v.Context(), s.Weights, Budget{s.Evaluations, s.Patience}, s.search, s.random)
 	if s.problem.Tasks() > 0 && len(s.problem.best) == 0 {
@@ -70,42 +72,4 @@ func (s *scheduler) Schedule(v *cluster.View) {
 	}
 	s.problem.Apply(v, 0)
 	s.Batches.Dispose(v, tasks)
-}
-
-// Batches gathers tasks for a scheduler that maps them periodically.
-type Batches struct {
-	Period engine.Time
-
-	gathered, held []cluster.TaskID
-}
-
-// Due follows a call of Schedule. At a multiple of the period it gives up the tasks that have gathered,
-// and says how many cores the widest needs. The slice is the caller's until the next call.
-func (b *Batches) Due(v *cluster.View) (tasks []cluster.TaskID, width workloads.Cores) {
-	if len(v.Changed()) > 0 {
-		b.gathered, b.held = append(b.held, b.gathered...), nil
-	}
-	if b.gathered = append(b.gathered, v.Arrived()...); len(b.gathered) > 0 && b.Period > 0 && v.Now()%b.Period != 0 {
-		v.WakeAt((v.Now() - v.Now()%b.Period).Add(b.Period))
-		return nil, 0
-	}
-	tasks, b.gathered = b.gathered, b.gathered[:0]
-	for _, id := range tasks {
-		width = max(width, v.Task(id).Need.Cores)
-	}
-	return tasks, width
-}
-
-// Dispose deals with tasks that no one machine could take. One that spans goes where it would finish first,
-// and the others wait for a machine to change.
-func (b *Batches) Dispose(v *cluster.View, tasks []cluster.TaskID) {
-	for _, id := range tasks {
-		if best, ok := v.Best(v.Task(id), cluster.EarliestFinish); ok {
-			v.Enqueue(id, best.Shares...)
-		} else if v.Hopeless(id) {
-			v.Reject(id)
-		} else {
-			b.held = append(b.held, id)
-		}
-	}
 }

@@ -97,11 +97,11 @@ func TestTheObjectiveForetellsTheRun(t *testing.T) {
 		var joules, end float64
 		const until = 10_000 * engine.Second
 		result := simulate(t, platform, stream(seed, 150, 3), schedulerFunc(func(v *cluster.View) {
-			tasks, width := batches.Due(v)
+			tasks := batches.Due(v)
 			if len(tasks) == 0 {
 				return
 			}
-			p.Begin(v, slices.Concat(ByHost(v)...), width)
+			p.Begin(v, slices.Concat(ByHost(v)...), LaneFor(v, tasks))
 			for _, id := range tasks {
 				p.Add(v, id)
 			}

@@ -35,6 +35,9 @@ type Session struct {
 	// Opening is Episode with only the tasks that arrive first, which saves working out when the others would.
 	Opening func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error)
 
+	// Warn tells the user something about the learner, whose label it follows.
+	Warn func(string)
+
 	// Resume is the last checkpoint of a training that was interrupted, or nil.
 	Resume []byte
 	// Step reports the share that is done, and now and then asks for a checkpoint. An error ends the training.

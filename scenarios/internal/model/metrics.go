@@ -51,7 +51,7 @@ func Metrics() []study.Metric {
 // Presentation says how the model's records are to be shown. A batch is judged by its makespan, and a stream by its response times.
 func (m *Model) Presentation() study.Presentation {
 	time, on := "makespan_s", m.platform(Run{})
-	if slices.ContainsFunc(m.sources, func(s *source) bool { return spreadsOut(s.windowed(Run{}, on).First(100_000)) }) {
+	if slices.ContainsFunc(m.sources, func(s *source) bool { return !s.AtOnce && spreadsOut(s.windowed(Run{}, on).First(100_000)) }) && !m.spec.Workload.AtOnce {
 		time = "response_mean_s"
 	}
 	if slices.ContainsFunc(m.sources, func(s *source) bool { return s.linked() && s.workflows() > 1 }) && time != "makespan_s" {

@@ -34,6 +34,7 @@ func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice,
 	}
 	session := &training.Session{
 		Seed: seed, Machines: machines, Notes: notes, Episode: episodes(false), Opening: episodes(true), Resume: env.Checkpoint.Load(), Step: stepper(ctx, env),
+		Warn: func(text string) { env.Log.Warn().Msg(learner.Label + " " + text) },
 	}
 	if session.Resume != nil {
 		env.Log.Info().Msgf("resuming the training of %s from its checkpoint", learner.Label)
@@ -47,7 +48,7 @@ func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice,
 	return record, os.WriteFile(filepath.Join(env.Folder, ModelFile), result.Model, 0o666)
 }
 
-// stepper saves a checkpoint every few seconds, less often if it is large, and when the study is interrupted.
+// stepper saves a checkpoint every few seconds, less often if it is large, and if it finds the study interrupted.
 func stepper(ctx context.Context, env study.Env) func(float64, func() []byte) error {
 	const every = 2 * time.Second
 	due := time.Now().Add(every)

@@ -105,6 +105,9 @@ func (m *Model) expectedTasks() (n int64) {
 }
 
 func paced(w workloads.Workload, pace spec.Pace, on *site) workloads.Workload {
+	if pace.AtOnce {
+		return w.Map(func(t *workloads.Task) { t.Arrival = 0 })
+	}
 	if pace.Speedup > 0 {
 		w = w.Speedup(pace.Speedup)
 	}

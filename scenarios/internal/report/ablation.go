@@ -21,8 +21,12 @@ func (r *Report) ablations(s *scene) *table {
 	}
 	t := &table{Rows: make([]row, min(len(entries), mostEntries))}
 	var names, differences []cell
-	for _, e := range entries[:len(t.Rows)] {
-		names, differences = append(names, cell{Value: e.name}), append(differences, cell{Value: cmp.Or(*e.Ablation, "the full method")})
+	for i, e := range entries[:len(t.Rows)] {
+		has := "the full method"
+		if fullOf(e) != i {
+			has = cmp.Or(*e.Ablation, "other options")
+		}
+		names, differences = append(names, cell{Value: e.name}), append(differences, cell{Value: has})
 	}
 	t.add(column{Title: "configuration", Text: true}, names)
 	t.add(column{Title: "has", Text: true}, differences)

@@ -96,8 +96,13 @@ func (p *Power) Check() error {
 	return nil
 }
 
-// Check refuses what cannot go with a trace.
+// Check refuses what cannot go together.
 func (h *Hosts) Check() error {
+	if s := h.Sleep; s != nil && h.Power == nil && (s.Power > 0 || s.DownPower != nil || s.UpPower != nil) {
+		return document.Errorf("sleep", "gives watts, but the hosts have no power curve; add one")
+	} else if s != nil && h.Power != nil && h.Power.Idle.Constant != nil && float64(s.Power) > *h.Power.Idle.Constant {
+		return document.Errorf("sleep.power", "is above the idle power; give what a host draws while it is asleep")
+	}
 	if h.Trace != nil && (h.Cores.Given() && h.Cores.Constant == nil || h.Memory.Given() && h.Memory.Constant == nil) {
 		return errors.New("with a trace, cores and memory are those of its largest machine, and cannot vary; give plain values")
 	}

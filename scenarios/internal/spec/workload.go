@@ -50,6 +50,7 @@ type Pace struct {
 	Speedup float64 `key:"speedup" min:"1e-9" max:"1e9"`
 	Load    float64 `key:"load" min:"1e-6" max:"1e6"`
 	Tide    *Tide   `key:"tide"`
+	AtOnce  bool    `key:"at_once"`
 }
 
 // Format is a trace format's name.
@@ -128,7 +129,7 @@ func (w *Workload) check(endless bool) error {
 	others.Pace, others.Warmup = Pace{}, 0
 	for _, f := range document.Fields(reflect.ValueOf(others)) {
 		if !f.Value.IsZero() {
-			return document.Errorf(f.Key, "belongs in each of the sources; only speedup, load, tide and warmup can apply to them all")
+			return document.Errorf(f.Key, "belongs in each of the sources; only speedup, load, tide, at_once and warmup can apply to them all")
 		}
 	}
 	for _, name := range document.Keys(w.Sources) {

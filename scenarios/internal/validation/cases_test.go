@@ -123,3 +123,10 @@ func TestSameInputSameBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestSourcesMayStartLateOrAtOnce(t *testing.T) {
+	o := runText(t, "hosts = [{ cores = 2 }]"+fromCSV, "arrival,runtime\n0,1\n50,1", "workload.load=0.1", "workload.at_once=true", "workload.start=7")
+	if got := fmt.Sprint(o.rows(t, "tasks.csv", "arrival_s")); got != "map[0:7 1:7]" {
+		t.Error(got)
+	}
+}

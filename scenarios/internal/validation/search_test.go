@@ -1,6 +1,7 @@
 package validation
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/virga/virga/scenarios/internal/testenv"
@@ -45,6 +46,18 @@ func TestHGTFollowsALoadWhoseBestWeightsSwitch(t *testing.T) {
 	for _, r := range o.Results[1:] {
 		if d := r.Metrics["reward_mean"].Versus; d.Difference >= 0 || !d.Clear() {
 			t.Errorf("%s is not clearly worse: %+v", r.Label, d)
+		}
+	}
+}
+
+func TestSearchesKnowHowManyTasksAMachineRunsAtOnce(t *testing.T) {
+	const policies = "\npolicies.scheduler = ['ga', 'aco', 'cs-pso', { use = 'best-fixed-weights', weights = { time = 1 }, pools = 2, iterations = 2 }]"
+	for scenario, want := range map[string]float64{
+		"hosts = [{ cores = 32 }, { count = 3 }]\nworkload.sources = { a = { count = 100, runtime = 10 }, b = { count = 1, runtime = 1, cores = 32 } }": 31,
+		"hosts = [{ cores = 16, memory = '4 GiB' }, { count = 4, cores = 4 }]\nworkload = { count = 68, runtime = 10, memory = '3 GiB' }":               40,
+	} {
+		for i, got := range runText(t, scenario+policies, "").makespans(t) {
+			within(t, fmt.Sprint("the makespan under policy ", i), got, want, 0)
 		}
 	}
 }

@@ -30,3 +30,8 @@ func TestSleepAndWake(t *testing.T) {
 		}
 	}
 }
+
+func TestAReleasedHostStaysOff(t *testing.T) {
+	o := runText(t, "until = 1000\nchanges = [{ at = 50, hosts = '0', action = 'release' }]"+fromCSV+sleepingHost, "arrival,runtime\n0,100")
+	within(t, "the energy", o.metric(0, "energy_kwh")*3.6e6, 20_000, 1e-6)
+}
