@@ -46,14 +46,11 @@ func ByWidth(v *cluster.View, tasks []cluster.TaskID) [][]cluster.TaskID {
 	return all
 }
 
-// LaneFor gives the size of a lane for some tasks: the cores of the widest, and their mean memory.
+// LaneFor gives the size of a lane that holds any of some tasks. A smaller one would promise starts that a machine cannot keep.
 func LaneFor(v *cluster.View, tasks []cluster.TaskID) (size workloads.Resources) {
-	var memory float64
 	for _, id := range tasks {
-		need := v.Task(id).Need
-		size.Cores, memory = max(size.Cores, need.Cores), memory+float64(need.Memory)
+		size = size.Max(v.Task(id).Need)
 	}
-	size.Memory = workloads.Bytes(memory / float64(len(tasks)))
 	return size
 }
 
