@@ -6,6 +6,7 @@ import (
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/gather"
 	"github.com/virga/virga/workloads"
 )
 
@@ -15,23 +16,25 @@ type BatchOptions struct {
 }
 
 // MinMin finds each task's earliest finish, queues the task for which that is earliest, and repeats.
-func MinMin(options BatchOptions) cluster.Scheduler { return &batch{BatchOptions: options, sign: 1} }
+func MinMin(options BatchOptions) cluster.Scheduler {
+	return &batch{batches: gather.Batches{Period: options.Period}, sign: 1}
+}
 
 // MaxMin finds each task's earliest finish, queues the task for which that is latest, and repeats.
-func MaxMin(options BatchOptions) cluster.Scheduler { return &batch{BatchOptions: options, sign: -1} }
+func MaxMin(options BatchOptions) cluster.Scheduler {
+	return &batch{batches: gather.Batches{Period: options.Period}, sign: -1}
+}
 
 // A batch scheduler gathers tasks and then maps them all.
 //
 // Among tasks that need the same resources, a longer one never finishes earlier. So each such class is sorted
 // once, and only its first task competes; where all tasks are alike, mapping n of them takes O(n log n).
 type batch struct {
-	BatchOptions
-	sign float64 // of the order within a class: 1 for shortest first, -1 for longest
+	batches gather.Batches
+	sign    float64 // of the order within a class: 1 for shortest first, -1 for longest
 
-	gathered []cluster.TaskID
-	held     []cluster.TaskID
-	members  []member
-	classes  []class
+	members []member
+	classes []class
 }
 
 type member struct {
@@ -48,18 +51,11 @@ type class struct {
 }
 
 func (p *batch) Schedule(v *cluster.View) {
-	if len(v.Changed()) > 0 {
-		p.gathered, p.held = append(p.held, p.gathered...), nil
-	}
-	if p.gathered = append(p.gathered, v.Arrived()...); len(p.gathered) == 0 {
+	tasks := p.batches.Due(v)
+	if len(tasks) == 0 {
 		return
 	}
-	if p.Period > 0 && v.Now()%p.Period != 0 {
-		v.WakeAt((v.Now() - v.Now()%p.Period).Add(p.Period))
-		return
-	}
-	p.classify(v)
-	if p.gathered = p.gathered[:0]; len(p.classes) > 1 {
+	if p.classify(v, tasks); len(p.classes) > 1 {
 		(&contest{view: v, latest: p.sign < 0, classes: p.classes}).mapAll()
 	} else if len(p.classes) == 1 {
 		for p.classes[0].mapFirst(v) {
@@ -67,9 +63,9 @@ func (p *batch) Schedule(v *cluster.View) {
 	}
 }
 
-func (p *batch) classify(v *cluster.View) {
+func (p *batch) classify(v *cluster.View, tasks []cluster.TaskID) {
 	p.members, p.classes = p.members[:0], p.classes[:0]
-	for order, id := range p.gathered {
+	for order, id := range tasks {
 		t := v.Task(id)
 		p.members = append(p.members, member{keyed{p.sign * t.Length, order, id}, t.Need, t.Spans, v.Tied(t)})
 	}
@@ -97,9 +93,7 @@ func (p *batch) classify(v *cluster.View) {
 	}
 	slices.SortFunc(held, func(a, b member) int { return a.order - b.order })
 	for _, m := range held {
-		if !giveUp(v, m.id) {
-			p.held = append(p.held, m.id)
-		}
+		p.batches.Hold(v, m.id)
 	}
 }
 

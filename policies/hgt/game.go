@@ -29,8 +29,7 @@ func (o *Options) terms(strategy int) search.Weights {
 	case energy:
 		w.Energy *= lean
 	}
-	sum := w.Time + w.Energy + w.Balance
-	return search.Weights{Time: w.Time / sum, Energy: w.Energy / sum, Balance: w.Balance / sum}
+	return w.Shares()
 }
 
 // The manager sees the mean utilization of the hosts, its variance, the growth of their power, and the backlog:
@@ -47,7 +46,7 @@ func (o *Options) periods(work, capacity float64) float32 {
 	return float32(2 * work / max(work+capacity*o.Period.Seconds(), 1e-9))
 }
 
-func (s *scheduler) observe(v *cluster.View, b batch) *step {
+func (s *scheduler) observe(v *cluster.View, b search.Load) *step {
 	k := len(s.pools)
 	now := &step{at: v.Now(), states: make([]float32, k*executorInputs), weights: make([]float32, 3*k), leads: make([]float32, k), choices: make([]int, k)}
 	var loads []float64 // of the hosts
@@ -67,14 +66,14 @@ func (s *scheduler) observe(v *cluster.View, b batch) *step {
 	}
 	mean, variance := stat.PopMeanVariance(loads, nil)
 	watts := v.Level().Watts
-	growth := (watts - cmp.Or(s.watts, watts)) / max(b.peakWatts, 1e-9)
-	s.watts, now.overview = watts, []float32{float32(mean), float32(4 * variance), float32(4 * growth), s.periods(b.work, b.capacity), s.periods(b.queued, b.capacity), s.periods(b.busy, 2), float32(b.awake / b.capacity)}
+	growth := (watts - cmp.Or(s.watts, watts)) / max(b.PeakWatts, 1e-9)
+	s.watts, now.overview = watts, []float32{float32(mean), float32(4 * variance), float32(4 * growth), s.periods(b.Work, b.Capacity), s.periods(b.Queued, b.Capacity), s.periods(b.Busy, 2), float32(b.Awake / b.Capacity)}
 	return now
 }
 
 // score gives a period its rewards, from the forecasts of its mappings. So a decision is charged at once for all the
 // energy that it commits the hosts to. The yardsticks are the horizon, and a period at peak power.
-func (s *scheduler) score(now *step, b batch, outcomes []search.Outcome) {
+func (s *scheduler) score(now *step, b search.Load, outcomes []search.Outcome) {
 	var all search.Outcome
 	for _, o := range outcomes {
 		all = search.Outcome{
@@ -84,16 +83,16 @@ func (s *scheduler) score(now *step, b batch, outcomes []search.Outcome) {
 	}
 	period := s.Period.Seconds()
 	makespan := damped(all.End / s.Horizon.Seconds())
-	joules := damped((all.Joules + all.AlwaysOn*max(0, all.End-all.Busy)) / max(b.peakWatts*period, 1e-9))
-	utilization := all.Done / (b.capacity * period)
-	penalty := min(1, max(0, all.Left/b.capacity/s.Horizon.Seconds()-1))
+	joules := damped((all.Joules + all.AlwaysOn*max(0, all.End-all.Busy)) / max(b.PeakWatts*period, 1e-9))
+	utilization := all.Done / (b.Capacity * period)
+	penalty := min(1, max(0, all.Left/b.Capacity/s.Horizon.Seconds()-1))
 	for strategy := range strategies {
 		w := s.terms(strategy)
 		now.common[strategy] = float32(-(w.Time*makespan + w.Energy*joules) + w.Balance*utilization - penalty)
 	}
 	for k, p := range s.pools {
 		// One pool can move the common reward only by its share of the whole, so its lead in utilization counts by that share too.
-		now.leads[k] = float32((outcomes[k].Done/period - utilization*p.Load().Capacity) / b.capacity)
+		now.leads[k] = float32((outcomes[k].Done/period - utilization*p.Load().Capacity) / b.Capacity)
 	}
 }
 

@@ -50,19 +50,11 @@ func (s *scheduler) formPools(v *cluster.View) {
 	}
 }
 
-// A batch sums up the tasks of a period and the machines that they meet.
-type batch struct {
-	work, queued    float64 // MI
-	capacity, awake float64 // MIPS
-	busy            float64 // seconds until the last machine is free
-	peakWatts       float64
-}
-
 // deal gives the pools the shares of the work that level their backlogs, so a pool that drains faster wins more.
 // Tasks go longest first to the pool that has had the least of its share, which gives each its part of the long ones;
 // but a pool is passed over if it could only finish the task after all the others so far, and another could do better.
-// One with a run time for each machine, or data to fetch, goes where it would finish first. It returns the tasks that no pool can hold.
-func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b batch, rest []cluster.TaskID) {
+// One with a run time for each machine, or data to fetch, goes where it would finish first. It returns the load of all the pools together, and the tasks that no pool can hold.
+func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b search.Load, rest []cluster.TaskID) {
 	slices.SortStableFunc(tasks, func(a, b cluster.TaskID) int { return cmp.Compare(v.Task(b).Length, v.Task(a).Length) })
 	lane := search.LaneFor(v, tasks)
 	for _, p := range s.pools {
@@ -102,8 +94,8 @@ func (s *scheduler) deal(v *cluster.View, tasks []cluster.TaskID) (b batch, rest
 	}
 	for _, p := range open {
 		l := p.Load()
-		b.work, b.queued, b.capacity, b.peakWatts = b.work+l.Work, b.queued+l.Queued, b.capacity+l.Capacity, b.peakWatts+l.PeakWatts
-		b.busy, b.awake = max(b.busy, l.Busy), b.awake+l.Awake
+		b.Work, b.Queued, b.Capacity, b.PeakWatts = b.Work+l.Work, b.Queued+l.Queued, b.Capacity+l.Capacity, b.PeakWatts+l.PeakWatts
+		b.Busy, b.Awake = max(b.Busy, l.Busy), b.Awake+l.Awake
 	}
 	return b, rest
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/gather"
 	"github.com/virga/virga/policies/search"
 )
 
@@ -30,7 +31,7 @@ type scheduler struct {
 	trainer *trainer // nil unless it is learning
 	random  *rand.Rand
 
-	batches search.Batches
+	batches gather.Batches
 	pools   []*pool
 	stale   bool // the machines have changed since they were dealt to the pools
 	watts   float64
@@ -62,7 +63,7 @@ func (s step) under(strategy int) *step {
 }
 
 func newScheduler(o Options, a *agents, t *trainer) *scheduler {
-	return &scheduler{Options: o, agents: a, trainer: t, batches: search.Batches{Period: o.Period}, stale: true}
+	return &scheduler{Options: o, agents: a, trainer: t, batches: gather.Batches{Period: o.Period}, stale: true}
 }
 
 func (s *scheduler) Schedule(v *cluster.View) {
@@ -79,7 +80,7 @@ func (s *scheduler) Schedule(v *cluster.View) {
 		var outcomes []search.Outcome
 		outcomes, rest = s.mapAll(v, tasks, rest, now.weights)
 		s.score(now, b, outcomes)
-		if s.log.add(b.work/b.capacity/s.Period.Seconds(), now, s.executorReward(now.common[now.strategy], now.leads[0])); s.trainer != nil {
+		if s.log.add(b.Work/b.Capacity/s.Period.Seconds(), now, s.executorReward(now.common[now.strategy], now.leads[0])); s.trainer != nil {
 			s.trainer.steps = append(s.trainer.steps, now)
 		}
 	}
@@ -126,8 +127,8 @@ func (s *scheduler) decide(now *step) {
 			held = s.Deviation
 		}
 		if held != nil {
-			sum := held.Time + held.Energy + held.Balance
-			copy(now.weights[3*k:], []float32{float32(held.Time / sum), float32(held.Energy / sum), float32(held.Balance / sum)})
+			w := held.Shares()
+			copy(now.weights[3*k:], []float32{float32(w.Time), float32(w.Energy), float32(w.Balance)})
 		}
 	}
 }

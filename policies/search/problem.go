@@ -33,6 +33,12 @@ func (w *Weights) Check() error {
 	return nil
 }
 
+// Shares gives the same proportions with a sum of 1.
+func (w Weights) Shares() Weights {
+	sum := w.Time + w.Energy + w.Balance
+	return Weights{w.Time / sum, w.Energy / sum, w.Balance / sum}
+}
+
 func (w Weights) String() string {
 	return fmt.Sprintf("{ time = %v, energy = %v, balance = %v }", w.Time, w.Energy, w.Balance)
 }
@@ -193,8 +199,7 @@ func (p *Problem) Solve(ctx context.Context, w Weights, b Budget, search Algorit
 	if p.best = p.best[:0]; len(p.tasks) == 0 {
 		return
 	}
-	sum := w.Time + w.Energy + w.Balance
-	p.weights, p.bestScore = Weights{w.Time / sum, w.Energy / sum, w.Balance / sum}, float32(math.Inf(1))
+	p.weights, p.bestScore = w.Shares(), float32(math.Inf(1))
 	p.left, p.calm, p.enough, p.cancelled = b.Evaluations, 0, cmp.Or(b.Patience, math.MaxInt), ctx.Done()
 	p.tabulate()
 	search(p, r)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/gather"
 )
 
 // Options are those of every search.
@@ -43,12 +44,12 @@ func (s Origin) orders(p *Problem) [][]int32 {
 
 // Scheduler maps each batch by an algorithm.
 func Scheduler(o Options, search Algorithm) cluster.Scheduler {
-	return &scheduler{Options: o, Batches: Batches{Period: o.Period}, search: search}
+	return &scheduler{Options: o, batches: gather.Batches{Period: o.Period}, search: search}
 }
 
 type scheduler struct {
 	Options
-	Batches Batches
+	batches gather.Batches
 	search  Algorithm
 	problem Problem
 	random  *rand.Rand
@@ -58,7 +59,7 @@ func (s *scheduler) Schedule(v *cluster.View) {
 	if s.random == nil {
 		s.random = v.Stream("search")
 	}
-	for _, tasks := range ByWidth(v, s.Batches.Due(v)) {
+	for _, tasks := range ByWidth(v, s.batches.Due(v)) {
 		s.mapAll(v, tasks)
 	}
 }
@@ -71,5 +72,5 @@ func (s *scheduler) mapAll(v *cluster.View, tasks []cluster.TaskID) {
 		v.Fail(errors.New("the search evaluated no mapping"))
 	}
 	s.problem.Apply(v, 0)
-	s.Batches.Dispose(v, tasks)
+	s.batches.Dispose(v, tasks)
 }
