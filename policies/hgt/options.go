@@ -58,7 +58,7 @@ func Full() Options {
 	return Options{
 		Period: 10 * engine.Second, Pools: 10, Swarm: search.DefaultSwarm(), Iterations: 100,
 		Manager: "dqn", Executors: "maddpg", Competition: 0.4, Shared: true,
-		Reward: search.Weights{Time: 0.3, Energy: 0.6, Balance: 0.1}, Horizon: 30 * engine.Second,
+		Reward: search.Weights{Time: 0.22, Energy: 0.68, Balance: 0.1}, Horizon: 30 * engine.Second,
 		Episodes: 150, Updates: 100, LearningRate: 0.001, Discount: 0.9, Span: 12, TrainingParticles: 10, TrainingIterations: 20, Freeze: "none",
 		Probe: Probe{Strategy: "learnt"},
 	}

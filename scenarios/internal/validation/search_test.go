@@ -40,7 +40,7 @@ func TestTheGABeatsMinMinOnETCMatrices(t *testing.T) {
 
 // This is the shipped scenario with a shorter training.
 func TestHGTFollowsALoadWhoseBestWeightsSwitch(t *testing.T) {
-	const common = "pools=2, iterations=4, episodes=60, training_iterations=2"
+	const common = "pools=2, iterations=4, episodes=60, training_iterations=2, reward={time=0.3, energy=0.6, balance=0.1}"
 	o := runFile(t, "../../papers/hgt-switching.toml", "replications=5", `policies.scheduler=[{use="hgt-marl-cs-pso", `+common+`},
 		{use="best-fixed-weights", `+common+`}, {use="hgt-marl-cs-pso", freeze="executors", label="frozen", `+common+`}]`)
 	for _, r := range o.Results[1:] {
