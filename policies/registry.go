@@ -6,10 +6,13 @@ import (
 	"context"
 
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/entities/market"
+	"github.com/virga/virga/policies/auction"
 	"github.com/virga/virga/policies/dag"
 	"github.com/virga/virga/policies/dispatch"
 	"github.com/virga/virga/policies/hgt"
 	"github.com/virga/virga/policies/placement"
+	"github.com/virga/virga/policies/preference"
 	"github.com/virga/virga/policies/search"
 	"github.com/virga/virga/policies/training"
 )
@@ -21,6 +24,8 @@ type Slot string
 const (
 	SchedulerSlot Slot = "scheduler"
 	PlacementSlot Slot = "placement"
+	AuctionSlot   Slot = "auction"
+	ServiceSlot   Slot = "service"
 )
 
 // A Policy is a named way to fill a slot.
@@ -61,6 +66,16 @@ func Placer[O any](name, summary string, defaults O, build func(O) cluster.Place
 	return fixed(PlacementSlot, name, summary, defaults, build)
 }
 
+// Mechanism describes a policy that decides who wins an auction, and what they pay.
+func Mechanism[O any](name, summary string, defaults O, build func(O) market.Mechanism) Policy {
+	return fixed(AuctionSlot, name, summary, defaults, build)
+}
+
+// Adviser describes a policy that picks service profiles for users.
+func Adviser[O any](name, summary string, defaults O, build func(O) market.Adviser) Policy {
+	return fixed(ServiceSlot, name, summary, defaults, build)
+}
+
 func fixed[O, P any](slot Slot, name, summary string, defaults O, build func(O) P) Policy {
 	return Policy{slot, name, summary, defaults, func(options any, _ []byte) (any, error) { return build(options.(O)), nil }, nil}
 }
@@ -68,8 +83,19 @@ func fixed[O, P any](slot Slot, name, summary string, defaults O, build func(O) 
 // Learner describes a scheduler that is trained before it runs.
 func Learner[O training.Courses](name, summary string, defaults O,
 	train func(context.Context, O, *training.Session) (training.Result, error), build func(O, []byte) (cluster.Scheduler, error)) Policy {
+	return learned(SchedulerSlot, name, summary, defaults, train, build)
+}
+
+// LearnedMechanism describes a mechanism that is trained before it runs.
+func LearnedMechanism[O training.Courses](name, summary string, defaults O,
+	train func(context.Context, O, *training.Session) (training.Result, error), build func(O, []byte) (market.Mechanism, error)) Policy {
+	return learned(AuctionSlot, name, summary, defaults, train, build)
+}
+
+func learned[O, P any](slot Slot, name, summary string, defaults O,
+	train func(context.Context, O, *training.Session) (training.Result, error), build func(O, []byte) (P, error)) Policy {
 	return Policy{
-		SchedulerSlot, name, summary, defaults,
+		slot, name, summary, defaults,
 		func(options any, model []byte) (any, error) { return build(options.(O), model) },
 		func(ctx context.Context, options any, s *training.Session) (training.Result, error) {
 			return train(ctx, options.(O), s)
@@ -123,5 +149,19 @@ func Builtin() []Policy {
 		Placer("first-fit", "Takes the lowest-numbered host that fits.", noOptions{}, plain(placement.FirstFit)),
 		Placer("best-fit", "Takes the host that is left with the least free CPU, which packs hosts.", noOptions{}, plain(placement.BestFit)),
 		Placer("worst-fit", "Takes the host that is left with the most free CPU, which spreads the load.", noOptions{}, plain(placement.WorstFit)),
+
+		Mechanism("vcg", "Finds the greatest welfare, and charges each winner what it costs the others. Truthful.",
+			auction.VCGOptions{ExactOptions: auction.Exact(), ReserveOptions: auction.ReserveOptions{Reserve: 1}}, auction.VCG),
+		Mechanism("optimal", "Finds the greatest welfare, and sets no payments.", auction.Exact(), auction.Optimal),
+		Mechanism("posted-price", "Serves in order of arrival whoever bids the price of its bundle. Truthful.", auction.PostedOptions{Markup: 2}, auction.PostedPrice),
+		Mechanism("g-vmpac-ii", "Admits by bid over the square root of the bundle's share of the capacity. Truthful.", auction.Greedy(), auction.GVMPAC),
+		LearnedMechanism("dual-price", "Admits by net value over the bundle's worth at the dual prices of past auctions. Truthful.", auction.DualPrice(), auction.Train, auction.New),
+		LearnedMechanism("ln-alloc", "Admits by bid less a price that linear regression learns from VCG. Truthful.", auction.Linear(), auction.Train, auction.New),
+		LearnedMechanism("lg-alloc", "Admits by a logistic regression's odds of being in the optimum. Truthful.", auction.Logistic(), auction.Train, auction.New),
+		LearnedMechanism("svm-alloc", "Admits by a support vector machine's score. Not truthful, whatever its payment.", auction.SVM(), auction.Train, auction.New),
+
+		Adviser("sarsa", "Learns each user's value of each move, in a table.", preference.Paper(), preference.SARSA),
+		Adviser("thompson", "Takes the utility to be linear, and walks to the best profile under weights drawn from its belief.", preference.ThompsonOptions{Every: 10}, preference.Thompson),
+		Adviser("random", "Makes any move.", noOptions{}, plain(preference.Random)),
 	}
 }

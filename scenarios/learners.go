@@ -34,6 +34,11 @@ func (p *planner) prepareGround(configuration document.Table) (*ground, error) {
 			tree[key] = document.Without(tree[key].(document.Table), "trace", "format", "window")
 		}
 	}
+	// Nor is it fair to train on the bids that are to be priced.
+	if m := parsed.Market; m != nil && m.Train.Range == nil && m.Generates(&parsed.Workload) {
+		key, _ := document.Lookup(tree, "market")
+		tree[key] = document.Without(tree[key].(document.Table), "bids")
+	}
 	if err = p.study.ApplyTraining(tree); err == nil {
 		parsed, err = spec.Parse(tree)
 	}
@@ -58,27 +63,34 @@ func (p *planner) sharedGround() (g *ground, err error) {
 	return p.shared, err
 }
 
-// equip gives a line-up's scheduler, if it learns, the model that it names or a training.
+// equip gives each of a line-up's learners the model that it names, or a training.
 func (p *planner) equip(l lineUp, v *spec.Variant, evaluated *model.Model, slots []spec.Slot) (trainings []string, err error) {
-	learner := l[policies.SchedulerSlot]
-	options, learns := learner.Options.(training.Courses)
-	switch {
-	case !learns:
-	case options.Training().Model != "" && options.Training().Retrain:
-		err = document.Errorf("policies.scheduler."+learner.Label, "has both a model and retrain; keep one")
-	case options.Training().Model != "":
-		if learner.Model, learner.ModelSHA256, err = p.inputs.Model(options.Training().Model); err == nil {
-			if _, err = learner.New(learner.Options, learner.Model); err != nil {
-				err = fmt.Errorf("%s: %w", options.Training().Model, err)
+	for _, slot := range slots {
+		choice := l[slot.Name]
+		key := "policies." + string(slot.Name) + "." + choice.Label
+		options, learns := choice.Options.(training.Courses)
+		switch {
+		case !learns && slot.Name == policies.AuctionSlot:
+			err = document.At(key, evaluated.Suits(choice))
+		case !learns:
+		case options.Training().Model != "" && options.Training().Retrain:
+			err = document.Errorf(key, "has both a model and retrain; keep one")
+		case options.Training().Model != "":
+			if choice.Model, choice.ModelSHA256, err = p.inputs.Model(options.Training().Model); err == nil {
+				if err = evaluated.Suits(choice); err != nil {
+					err = fmt.Errorf("%s: %w", options.Training().Model, err)
+				}
 			}
+			err = document.At(key+".model", err)
+		case options.Course(0) != nil:
+			choice.Training, err = p.addTraining(choice, v, evaluated, slots)
+			trainings = append(trainings, choice.Training)
 		}
-		err = document.At("policies.scheduler."+learner.Label+".model", err)
-	case options.Course(0) != nil:
-		learner.Training, err = p.addTraining(learner, v, evaluated, slots)
-		trainings = []string{learner.Training}
+		if l[slot.Name] = choice; err != nil {
+			return nil, err
+		}
 	}
-	l[policies.SchedulerSlot] = learner
-	return trainings, err
+	return trainings, nil
 }
 
 // addTraining lists a training once, however many runs read it.
@@ -89,27 +101,31 @@ func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *m
 		return "", err
 	}
 	machines := max(g.model.MostMachines(), evaluated.MostMachines())
-	if options.Training().Retrain || study.Digest(options.Course(machines)) != study.Digest(options.Course(g.model.MostMachines())) {
+	if options.Training().Retrain || !slices.Equal(g.model.Sells(), evaluated.Sells()) ||
+		study.Digest(options.Course(machines)) != study.Digest(options.Course(g.model.MostMachines())) {
 		if g, err = p.prepareGround(v.Tree); err != nil {
 			return "", err
 		}
 		machines = max(g.model.MostMachines(), evaluated.MostMachines())
 	}
-	if g.model.Overlaps(evaluated) {
+	if g.model.SharesBids(evaluated) {
+		return "", fmt.Errorf(`%s would be trained on the bids that it prices, which would let a false bid pay; `+
+			`keep some rows for it with market.train = [0, 0.5], or give it past bids with [training] "market.bids" = "past.csv"`, learner.Label)
+	} else if g.model.Overlaps(evaluated) {
 		p.inputs.Warn("%s is trained on the very tasks that it is evaluated on; for a fair test, %s", learner.Label, evaluated.FairTraining())
 	}
 	team := lineUp{}
 	for _, slot := range slots {
 		team[slot.Name] = slot.Choices[0]
 	}
-	delete(team, policies.SchedulerSlot)
+	delete(team, learner.Slot)
 	id = study.Slug(learner.Name) + "-" + study.Digest(g.identity, team.identity(), options.Course(machines))
-	if team[policies.SchedulerSlot] = learner; slices.ContainsFunc(p.plan.Trainings, func(r *study.Run) bool { return r.ID == id }) {
+	if team[learner.Slot] = learner; slices.ContainsFunc(p.plan.Trainings, func(r *study.Run) bool { return r.ID == id }) {
 		return id, nil
 	}
 	notes := map[string]string{"trained_on": g.model.DescribeTraining(), "scenario": string(study.JSON(document.WithoutPaths(g.tree))), "virga": study.Version()}
 	p.plan.Trainings = append(p.plan.Trainings, &study.Run{ID: id, Seed: g.model.Seed(), Do: func(ctx context.Context, env study.Env) (study.Record, error) {
-		return g.model.Train(ctx, team, machines, notes, env)
+		return g.model.Train(ctx, team, learner.Slot, machines, notes, env)
 	}})
 	p.trained = append(p.trained, fmt.Sprintf("%s is trained first, on %s", learner.Label, g.model.DescribeTraining()))
 	return id, nil

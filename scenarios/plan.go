@@ -64,11 +64,11 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 	if err != nil {
 		return err
 	}
-	slots, err := parsed.Slots(p.registry)
+	m, err := model.Prepare(parsed, p.study.Replications, p.inputs)
 	if err != nil {
 		return err
 	}
-	m, err := model.Prepare(parsed, p.study.Replications, p.inputs)
+	slots, err := parsed.Slots(p.registry, m.Slots())
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 	}
 	for i, l := range lineUps {
 		c := study.Combination{Label: l.label(slots), Policies: l.labels(slots), Case: v.Case, Sweep: v.Point, Exact: !m.Varies() && !l.random()}
-		if options, ok := l[policies.SchedulerSlot].Options.(policies.Ablation); ok {
+		if options, ok := l[slots[0].Name].Options.(policies.Ablation); ok {
 			c.Ablation = new(options.Ablation())
 		}
 		replications := 1
@@ -181,7 +181,7 @@ func (p *planner) setHeadline() error {
 	if err == nil && m.Better == "" {
 		err = fmt.Errorf("%s only describes a run, and cannot be better or worse; choose another metric", m.Name)
 	}
-	if p.plan.Headline = m.Name; m.Unit == p.plan.Metric(p.plan.TradeOff[0]).Unit || m.RatioOf == p.plan.TradeOff[0] {
+	if p.plan.Headline = m.Name; p.plan.TradeOff[0] != "" && m.Name != p.plan.TradeOff[1] && (m.Unit == p.plan.Metric(p.plan.TradeOff[0]).Unit || m.RatioOf == p.plan.TradeOff[0]) {
 		p.plan.TradeOff[0] = m.Name
 	}
 	return document.At("headline", err)

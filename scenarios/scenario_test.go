@@ -78,7 +78,7 @@ func TestBadScenariosNameTheKeyAndTheFix(t *testing.T) {
 		"until=1e10":                                               "past the limit of 146 years",
 		"changes={at=1,hosts='nde',speed=1}":                       `changes.0: unknown group of hosts "nde"`,
 		"policies.schedular=fcfs":                                  `did you mean "scheduler"?`,
-		"policies.scheduler=best-fit":                              `"best-fit" is a placement policy`,
+		"policies.scheduler=best-fit":                              `"best-fit" is a policy for placement`,
 		"policies.scheduler=['fcfs','FCFS']":                       `two members are labelled "fcfs"`,
 		"policies.scheduler.v1.5.perod=1":                          `policies.scheduler.v1.5: unknown key "perod"; did you mean "period"?`,
 		"policies.scheduler.fcfs.period=1":                         "there are none here",
@@ -126,16 +126,20 @@ func TestShippedExamplesRunAndTellPoliciesApart(t *testing.T) {
 	paths, _ := fs.Glob(Shipped(), "examples/*.toml")
 	for _, path := range paths {
 		text, _ := fs.ReadFile(Shipped(), path)
-		results := mustRun(t, string(text), "replications=1").Results
+		summary := mustRun(t, string(text), "replications=1")
+		results, metric := summary.Results, "response_mean_s"
+		if results[0].Metrics[metric] == nil {
+			metric = summary.Plan.Headline
+		}
 		seen := map[float64]bool{}
 		for _, r := range results {
-			seen[r.Metrics["response_mean_s"].Mean] = true
+			seen[r.Metrics[metric].Mean] = true
 			if len(r.Failed)+len(r.Notes) > 0 {
 				t.Errorf("%s, %s: %v %v", path, r.Label, r.Errors, r.Notes)
 			}
 		}
 		if len(seen) != len(results) || len(seen) < 2 {
-			t.Errorf("%s: %d results have %d different mean responses", path, len(results), len(seen))
+			t.Errorf("%s: %d results have %d different values of %s", path, len(results), len(seen), metric)
 		}
 	}
 	if len(paths) == 0 {

@@ -128,6 +128,9 @@ func (a *audit) runIsOver(r *Result) {
 	late := r.Reasons[Unfinished.String()+": "+tooLate]
 	a.require(c.live == 0 && a.ended == r.Offered.Tasks+late, "tasks: %d arrived, but %d ended", r.Offered.Tasks, a.ended-late)
 	var attributed float64
+	if c.leases != nil {
+		attributed = c.leases.joules
+	}
 	for _, m := range c.machines {
 		a.workAddsUp(m)
 		attributed += m.energy.joules

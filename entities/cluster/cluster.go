@@ -19,6 +19,8 @@ type Config struct {
 	Tasks     workloads.Source
 	Scheduler Scheduler
 	Placer    Placer // nil takes the first host that fits
+	// Leases makes a cluster of hosts whose VMs and tasks all come through Lease. It has no Tasks and no Scheduler.
+	Leases bool
 
 	// Workflows is needed if any task is Linked.
 	Workflows workloads.Finder
@@ -57,6 +59,7 @@ type Cluster struct {
 	index    machineIndex
 	large    *warmer // nil unless there are many machines
 	fabric   *fabric // nil without workflows
+	leases   *leases // nil without them
 
 	tasks     taskStore
 	gangs     gangStore
@@ -83,12 +86,12 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	if config.Tasks == nil || config.Scheduler == nil {
-		return nil, errors.New("a cluster needs a source of tasks and a scheduler")
+	if (config.Tasks == nil) != config.Leases || (config.Scheduler == nil) != config.Leases || config.Leases && len(config.VMs) > 0 {
+		return nil, errors.New("a cluster needs a source of tasks and a scheduler, or else leases and no VMs")
 	}
 	c := &Cluster{
 		engine: e, source: config.Tasks, scheduler: config.Scheduler, placer: config.Placer, observe: config.Observe,
-		virtual: len(config.VMs) > 0, upcoming: noTask, noise: config.Noise,
+		virtual: len(config.VMs) > 0 || config.Leases, upcoming: noTask, noise: config.Noise,
 	}
 	c.view.cluster, c.tasks.free = c, noTask
 	c.arrival = e.NewTimer(engine.Arrival, c.arrive)
@@ -112,7 +115,9 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 	}
 	c.tally.mips, c.tally.Reasons = config.MIPS(), map[string]int{}
 	c.view.changed = c.view.changed[:0]
-	if c.readAhead(e.Now()) {
+	if config.Leases {
+		c.leases, c.tally.unbounded = &leases{open: true, empty: emptyHosts(config.Hosts)}, true
+	} else if c.readAhead(e.Now()) {
 		c.arrival.Set(c.tasks.at(c.upcoming).Arrival)
 	}
 	return c, c.err
@@ -168,7 +173,7 @@ func (c *Cluster) fail(err error) {
 }
 
 func (c *Cluster) checkOver() {
-	if c.live == 0 && c.upcoming == noTask && !c.endless {
+	if c.live == 0 && c.upcoming == noTask && !c.endless && (c.leases == nil || !c.leases.open) {
 		c.over = true
 	}
 }
@@ -257,7 +262,14 @@ func (c *Cluster) stand(id TaskID, t *task) {
 
 func (c *Cluster) noteChanged(shares []Share) {
 	for _, share := range shares {
-		c.view.changed = append(c.view.changed, share.Machine)
+		c.tell(share.Machine)
+	}
+}
+
+// tell lists a machine as changed, if there is a scheduler to hear.
+func (c *Cluster) tell(id MachineID) {
+	if c.scheduler != nil {
+		c.view.changed = append(c.view.changed, id)
 	}
 }
 

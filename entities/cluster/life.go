@@ -21,6 +21,7 @@ type life struct {
 	reserved []TaskID    // started, but yet to have their data or a host that is awake
 	sleeper  *sleeper    // its host's
 	used     bool        // as that last heard
+	ended    func()      // of a lease
 }
 
 type status uint8
@@ -68,8 +69,8 @@ func (c *Cluster) build(p Platform) error {
 
 // AddVM creates a VM during the run. It asks for a host at its Start, or at once if that has passed.
 func (c *Cluster) AddVM(vm VM) (MachineID, error) {
-	if !c.virtual {
-		return 0, errors.New("tasks run directly on this cluster's hosts, so it cannot have VMs")
+	if !c.virtual || c.leases != nil {
+		return 0, errors.New("tasks run directly on this cluster's hosts, or in leases, so it cannot have other VMs")
 	}
 	if err := vm.check(); err != nil {
 		return 0, err
@@ -83,14 +84,12 @@ func (c *Cluster) AddVM(vm VM) (MachineID, error) {
 
 func (c *Cluster) add(h *home, l *life, vm VM) {
 	m := &h.machine
-	m.life, m.running = l, h.runs[:0]
+	m.cluster, m.id, m.life, m.running = c, MachineID(len(c.machines)), l, h.runs[:0]
 	if vm.Power != nil {
 		m.meter = &h.ownMeter
 	}
-	m.cluster, m.id, m.due, m.stretch = c, MachineID(len(c.machines)), notDue, 1
-	m.size, m.free, m.mips, m.sharing = vm.size(), vm.size(), vm.MIPS, vm.Sharing
-	m.life.spec, m.life.speed = vm, 1
 	c.machines = append(c.machines, m)
+	m.adopt(vm)
 	c.sizes.add(m.size, 1)
 	c.tally.fastest = max(c.tally.fastest, vm.MIPS)
 	if vm.Start > c.engine.Now() {
@@ -100,14 +99,21 @@ func (c *Cluster) add(h *home, l *life, vm VM) {
 	}
 }
 
+func (m *machine) adopt(vm VM) {
+	m.due, m.stretch = notDue, 1
+	m.size, m.free, m.mips, m.sharing = vm.size(), vm.size(), vm.MIPS, vm.Sharing
+	m.life.spec, m.life.speed = vm, 1
+}
+
 func (m *machine) create() {
 	c, l := m.cluster, m.life
 	if l.status != planned {
 		return
 	}
 	if c.hosts != nil && !c.placeVM(m) {
-		l.status = refused
-		c.sizes.add(m.size, -1)
+		if l.status = refused; c.leases == nil {
+			c.sizes.add(m.size, -1)
+		}
 		m.refresh()
 		return
 	}
@@ -152,7 +158,7 @@ func (m *machine) refresh() {
 	c := m.cluster
 	m.setSpeed()
 	m.resume()
-	c.view.changed = append(c.view.changed, m.id)
+	c.tell(m.id)
 	c.notify()
 }
 
@@ -211,6 +217,10 @@ func (m *machine) retireIfDrained() {
 		m.cluster.unplaceVM(m)
 	} else if s := l.sleeper; s != nil {
 		s.retire()
+	}
+	if l.ended != nil {
+		m.cluster.leases.spare = append(m.cluster.leases.spare, m)
+		l.ended()
 	}
 }
 

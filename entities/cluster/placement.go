@@ -49,7 +49,7 @@ func (r *Request) WorstFit() (host int, ok bool) { return r.index.firstIn(fallin
 
 // A PolicyError reports an illegal answer from a policy.
 type PolicyError struct {
-	Slot    string // "scheduler" or "placement"
+	Slot    string // such as "scheduler"
 	Problem string
 }
 
@@ -88,7 +88,11 @@ func (c *Cluster) addHosts(hosts []Host) {
 		c.hosts = append(c.hosts, host{Host: h, id: i, meter: c.newMeter(&h.Hardware), speed: 1, share: 1, tight: h.Overcommit > 1})
 		c.hosts[i].sleeper = c.newSleeper(i, h.Sleep, c.hosts[i].meter)
 	}
-	c.hostRoom = &fitIndex{
+	c.hostRoom = emptyHosts(hosts)
+}
+
+func emptyHosts(hosts []Host) *fitIndex {
+	return &fitIndex{
 		bins:   len(hosts),
 		free:   newMaxTree(len(hosts), func(i int) amount { return hosts[i].reservable() }),
 		limits: newMaxTree(len(hosts), func(i int) amount { return hosts[i].limits() }),
@@ -97,7 +101,7 @@ func (c *Cluster) addHosts(hosts []Host) {
 
 func (c *Cluster) placeVM(m *machine) bool {
 	need := m.life.spec.reservation()
-	host, ok := c.askPlacer(&Request{c.hostRoom, fit{need, m.life.spec.limits()}, milli})
+	host, ok := c.askPlacer(&Request{c.hostRoom, m.life.spec.fit(), milli})
 	if !ok {
 		return false
 	}

@@ -129,6 +129,9 @@ func (c *Cluster) close(ctx context.Context) Result {
 
 func (c *Cluster) measureUtilization(r *Result) {
 	var work, possible, busy, lived float64
+	if c.leases != nil {
+		work, busy, lived = c.leases.work, c.leases.busy, c.leases.count
+	}
 	for id, m := range c.machines {
 		u := c.Usage(MachineID(id))
 		work, possible, busy = work+u.Work, possible+u.totalMIPS()*u.Lifetime.Seconds(), busy+u.Busy

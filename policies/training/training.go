@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/entities/market"
 )
 
 // Options are those that every learner has. Its own options embed them.
@@ -30,7 +31,10 @@ type Session struct {
 	Machines int               // the most that the model will meet
 	Notes    map[string]string // on what it is trained on, to be stored in the model
 
-	// Episode simulates the numbered episode under a scheduler. No run of the study has its seed or its part of a trace.
+	// Auction, for a mechanism, gives one of at most so many bidders. None of them bids in any run, and the capacity is as scarce.
+	Auction func(bidders int) *market.Auction
+
+	// Episode, for a scheduler, simulates the numbered episode under a scheduler. No run of the study has its seed or its part of a trace.
 	Episode func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error)
 	// Opening is Episode with only the tasks that arrive first, which saves working out when the others would.
 	Opening func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error)
@@ -40,7 +44,7 @@ type Session struct {
 
 	// Resume is the last checkpoint of a training that was interrupted, or nil.
 	Resume []byte
-	// Step reports the share that is done, and now and then asks for a checkpoint. An error ends the training.
+	// Step reports the share that is done, and now and then asks for a checkpoint, unless that is nil. An error ends the training.
 	Step func(done float64, checkpoint func() []byte) error
 }
 

@@ -35,7 +35,7 @@ func describePolicy(p policies.Policy) policyEntry {
 	entry := policyEntry{Slot: p.Slot, Name: p.Name, Summary: p.Summary, Options: []optionEntry{}}
 	for _, f := range document.Fields(reflect.ValueOf(p.Defaults)) {
 		value := f.Value.Interface()
-		if f.Value.Kind() == reflect.Pointer && f.Value.IsNil() {
+		if kind := f.Value.Kind(); (kind == reflect.Pointer || kind == reflect.Map) && f.Value.IsNil() {
 			value = nil
 		} else if quantity, ok := value.(fmt.Stringer); ok {
 			value = quantity.String()
@@ -47,11 +47,20 @@ func describePolicy(p policies.Policy) policyEntry {
 
 // abridged describes policies, but gives the many options that some share only once.
 func abridged(registry []policies.Policy) (entries []policyEntry) {
+	var whole []policyEntry
 	for _, p := range registry {
 		entry := describePolicy(p)
-		first := registry[slices.IndexFunc(registry, func(other policies.Policy) bool { return reflect.TypeOf(other.Defaults) == reflect.TypeOf(p.Defaults) })]
-		if shown := describePolicy(first).Options; first.Name != p.Name && len(shown) > 3 {
-			entry.like, entry.Options = first.Name, slices.DeleteFunc(entry.Options, func(o optionEntry) bool { return slices.Contains(shown, o) })
+		like := slices.IndexFunc(whole, func(earlier policyEntry) bool {
+			return earlier.Slot == p.Slot && len(earlier.Options) > 3 && !slices.ContainsFunc(earlier.Options, func(o optionEntry) bool {
+				return !slices.ContainsFunc(entry.Options, func(own optionEntry) bool { return own.Key == o.Key && own.Doc == o.Doc })
+			})
+		})
+		if like < 0 {
+			whole = append(whole, entry)
+		} else {
+			entry.like, entry.Options = whole[like].Name, slices.DeleteFunc(entry.Options, func(own optionEntry) bool {
+				return slices.ContainsFunc(whole[like].Options, func(o optionEntry) bool { return reflect.DeepEqual(o, own) })
+			})
 		}
 		entries = append(entries, entry)
 	}
@@ -64,6 +73,9 @@ func (o optionEntry) spelt() string {
 		return strconv.Quote(text)
 	} else if o.Default == nil {
 		return "none"
+	}
+	if reflect.TypeOf(o.Default).Kind() == reflect.Slice {
+		return strings.ReplaceAll(fmt.Sprint(o.Default), " ", ", ")
 	}
 	return fmt.Sprint(o.Default)
 }

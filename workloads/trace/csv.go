@@ -138,9 +138,15 @@ func (r *taskListReader) amount(c unitColumn) (float64, bool) {
 	return v * c.factor, ok
 }
 
+// isTotals reports whether the row is one that a spreadsheet adds at the foot.
+func isTotals(rows *text.Table) bool {
+	first := strings.ToLower(strings.TrimSuffix(rows.Text(0), ":"))
+	return first == "total" || first == "totals" || first == "grand total"
+}
+
 func (r *taskListReader) readTask() {
 	t, rows := r.trace, r.rows
-	if first := strings.ToLower(strings.TrimSuffix(rows.Text(0), ":")); first == "total" || first == "totals" || first == "grand total" {
+	if isTotals(rows) {
 		t.Skipped["row of totals"]++
 		return
 	}

@@ -15,6 +15,9 @@ type Matrix struct {
 	Data       []float32
 }
 
+// NewMatrix gives a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return Matrix{rows, cols, make([]float32, rows*cols)} }
+
 // Row gives one row, to read or to write.
 func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Cols : (i+1)*m.Cols] }
 

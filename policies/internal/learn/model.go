@@ -32,18 +32,27 @@ type tensor struct {
 // Networks are the parts of a model, by name. A tensor is called NETWORK.LAYER.weight, of inputs by outputs, or NETWORK.LAYER.bias.
 type Networks map[string]*Network
 
-func (all Networks) each(visit func(name string, value Matrix)) {
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		for _, p := range all[name].parameters {
-			visit(name+"."+p.name, p.value)
+// Tensors are the numbers of a model, by name.
+type Tensors map[string]Matrix
+
+// tensors shares the networks' weights.
+func (all Networks) tensors() Tensors {
+	tensors := Tensors{}
+	for name, n := range all {
+		for _, p := range n.parameters {
+			tensors[name+"."+p.name] = p.value
 		}
 	}
+	return tensors
+}
+
+// Finite reports whether no number has overflowed.
+func (all Tensors) Finite() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Values(all)), func(m Matrix) bool { return slices.ContainsFunc(m.Data, isNotFinite) })
 }
 
 // Finite reports whether no weight has overflowed.
-func (all Networks) Finite() bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Values(all)), func(n *Network) bool { return !n.Finite() })
-}
+func (all Networks) Finite() bool { return all.tensors().Finite() }
 
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
@@ -51,13 +60,17 @@ func digest(data []byte) string {
 }
 
 // Encode gives the networks as a model, with notes on what they are and what they were trained on.
-func (all Networks) Encode(notes map[string]string) []byte {
+func (all Networks) Encode(notes map[string]string) []byte { return all.tensors().Encode(notes) }
+
+// Encode gives the tensors as a model, with such notes.
+func (all Tensors) Encode(notes map[string]string) []byte {
 	header := map[string]any{}
 	var data []byte
-	all.each(func(name string, value Matrix) {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		value := all[name]
 		header[name] = tensor{"F32", []int{value.Rows, value.Cols}, [2]int{len(data), len(data) + 4*len(value.Data)}}
 		data, _ = binary.Append(data, binary.LittleEndian, value.Data) // fails only for a type of no fixed size
-	})
+	}
 	metadata := map[string]string{}
 	maps.Copy(metadata, notes)
 	metadata[versionKey], metadata[digestKey], header[metadataKey] = strconv.Itoa(modelVersion), digest(data), metadata
@@ -104,34 +117,46 @@ func DecodeModel(file []byte) (*Model, error) {
 	return m, nil
 }
 
-// Restore gives networks the model's weights. It changes nothing unless they have exactly its tensors.
-func (m *Model) Restore(all Networks) (err error) {
-	const advice = "the model was trained for another network; use the options that it was trained with, or train a new one"
-	values := map[string][]float32{}
-	all.each(func(name string, value Matrix) {
-		t, ok := m.tensors[name]
-		values[name] = make([]float32, len(value.Data))
-		switch from, to := t.Offsets[0], t.Offsets[1]; {
-		case err != nil:
-		case !ok:
-			err = fmt.Errorf("%s is missing: %s", name, advice)
-		case t.Type != "F32" || !slices.Equal(t.Shape, []int{value.Rows, value.Cols}):
-			err = fmt.Errorf("%s is %s %v, not F32 [%d %d]: %s", name, t.Type, t.Shape, value.Rows, value.Cols, advice)
-		case from < 0 || from > to || to > len(m.data) || to-from != 4*len(value.Data):
-			err = errDamaged
-		default:
-			if _, err = binary.Decode(m.data[from:to], binary.LittleEndian, values[name]); slices.ContainsFunc(values[name], isNotFinite) {
-				err = fmt.Errorf("%s has weights that are not finite; train again with a lower learning rate", name)
-			}
+// Tensors reads all that the model holds.
+func (m *Model) Tensors() (Tensors, error) {
+	all, unread := Tensors{}, len(m.data)
+	for _, name := range slices.Sorted(maps.Keys(m.tensors)) {
+		t := m.tensors[name]
+		from, to := t.Offsets[0], t.Offsets[1]
+		if unread -= to - from; t.Type != "F32" || len(t.Shape) != 2 || from < 0 || from > to || to > len(m.data) || unread < 0 ||
+			slices.Min(t.Shape) < 0 || 4*float64(t.Shape[0])*float64(t.Shape[1]) != float64(to-from) {
+			return nil, errDamaged
 		}
-	})
-	if err == nil && len(values) != len(m.tensors) {
-		err = fmt.Errorf("it has %d tensors, not %d: %s", len(m.tensors), len(values), advice)
+		all[name] = NewMatrix(t.Shape[0], t.Shape[1])
+		if _, err := binary.Decode(m.data[from:to], binary.LittleEndian, all[name].Data); err != nil || slices.ContainsFunc(all[name].Data, isNotFinite) {
+			return nil, fmt.Errorf("%s has weights that are not finite; train again with a lower learning rate", name)
+		}
 	}
-	if err == nil {
-		all.each(func(name string, value Matrix) { copy(value.Data, values[name]) })
+	return all, nil
+}
+
+// Restore gives networks the model's weights. It changes nothing unless they have exactly its tensors.
+func (m *Model) Restore(all Networks) error {
+	const advice = "the model was trained for another network; use the options that it was trained with, or train a new one"
+	stored, err := m.Tensors()
+	if err != nil {
+		return err
 	}
-	return err
+	wanted := all.tensors()
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if has, ok := stored[name]; !ok {
+			return fmt.Errorf("%s is missing: %s", name, advice)
+		} else if want := wanted[name]; has.Rows != want.Rows || has.Cols != want.Cols {
+			return fmt.Errorf("%s is F32 [%d %d], not F32 [%d %d]: %s", name, has.Rows, has.Cols, want.Rows, want.Cols, advice)
+		}
+	}
+	if len(stored) != len(wanted) {
+		return fmt.Errorf("it has %d tensors, not %d: %s", len(stored), len(wanted), advice)
+	}
+	for name, value := range wanted {
+		copy(value.Data, stored[name].Data)
+	}
+	return nil
 }
 
 func isNotFinite(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }

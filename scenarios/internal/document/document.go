@@ -99,7 +99,7 @@ func cloneList[T any](members []T) []any {
 }
 
 func isPathKey(key string) bool {
-	return slices.Contains([]string{"trace", "include", "files", "model"}, fold(key))
+	return slices.Contains([]string{"trace", "include", "files", "model", "bids"}, fold(key))
 }
 
 // anchor makes absolute every path in the value of the given key.

@@ -97,8 +97,9 @@ func WithoutPaths(value any) any {
 	case Table:
 		t := Table{}
 		for key, member := range v {
-			_, isTable := member.(Table) // such as a source that is called "model"
-			if t[fold(key)] = ""; isTable || !isPathKey(key) {
+			// A source or a resource may be called "model" too.
+			hasText := slices.ContainsFunc(List(member), func(one any) bool { _, ok := one.(string); return ok })
+			if t[fold(key)] = ""; !hasText || !isPathKey(key) {
 				t[fold(key)] = WithoutPaths(member)
 			}
 		}

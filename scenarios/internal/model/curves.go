@@ -8,8 +8,9 @@ import (
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
+const withinRun = "Within a run"
+
 func sections() []study.Section {
-	const within = "Within a run"
 	time := study.Axis{Title: "time", Unit: "s"}
 	episodes, share := study.Axis{Title: "episodes"}, study.Axis{Title: "share", Unit: study.Share}
 	load := study.Line{Curve: "load", Title: "offered load", Guide: true}
@@ -19,7 +20,7 @@ func sections() []study.Section {
 		}
 		return all
 	}
-	return []study.Section{
+	return append([]study.Section{
 		{Curve: "reward", Heading: "Learning", Title: "Reward during training", X: episodes, Y: study.Axis{Title: "mean of 10 episodes", Loose: true}},
 		{
 			Curve: "trained weights", Heading: "Learning", Title: "Mean weights during training", X: episodes, Y: share,
@@ -38,13 +39,19 @@ func sections() []study.Section {
 			Lines: append(lines("weight ", false, "time", "energy", "balance"), load),
 		},
 		{
-			Curve: "response", Heading: within, Title: "Distribution of response times", Pooled: true,
+			Curve: "response", Heading: withinRun, Title: "Distribution of response times", Pooled: true,
 			X: study.Axis{Title: "response time", Unit: "s", Log: true}, Y: study.Axis{Title: "tasks at or below", Unit: study.Share},
 		},
-		{Curve: "utilization", Heading: within, Title: "Utilization over time", X: time, Y: study.Axis{Title: "utilization", Unit: study.Share}},
-		{Curve: "queue", Heading: within, Title: "Queue over time", X: time, Y: study.Axis{Title: "waiting", Unit: "tasks"}},
-		{Curve: "awake", Heading: within, Title: "Hosts awake over time", X: time, Y: study.Axis{Title: "awake", Unit: "hosts"}},
-		{Curve: "power", Heading: within, Title: "Power over time", X: time, Y: study.Axis{Title: "power", Unit: "kW"}},
+	}, hostSections()...)
+}
+
+func hostSections() []study.Section {
+	time := study.Axis{Title: "time", Unit: "s"}
+	return []study.Section{
+		{Curve: "utilization", Heading: withinRun, Title: "Utilization over time", X: time, Y: study.Axis{Title: "utilization", Unit: study.Share}},
+		{Curve: "queue", Heading: withinRun, Title: "Queue over time", X: time, Y: study.Axis{Title: "waiting", Unit: "tasks"}},
+		{Curve: "awake", Heading: withinRun, Title: "Hosts awake over time", X: time, Y: study.Axis{Title: "awake", Unit: "hosts"}},
+		{Curve: "power", Heading: withinRun, Title: "Power over time", X: time, Y: study.Axis{Title: "power", Unit: "kW"}},
 	}
 }
 

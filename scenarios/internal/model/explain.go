@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,6 +59,9 @@ func describeWait(w cluster.Wait) Wait {
 
 // Explain simulates a run again, and follows one task. The source may be empty unless several have a task of that name.
 func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, sourceName, task string) (*Explanation, error) {
+	if _, ok := m.subject.(tasks); !ok {
+		return nil, errors.New(`this study schedules no tasks; for a market, output.bidders = "csv" says how each bidder fared`)
+	}
 	scheduler, err := run.build(policies.SchedulerSlot, models)
 	if err != nil {
 		return nil, err
@@ -75,7 +79,7 @@ func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, 
 			x.describe(o)
 		}
 	}
-	_, result, err := m.simulate(ctx, run, site, cluster.Config{Scheduler: scheduler.(cluster.Scheduler), Workflows: m.finder(run, site), Explain: chosen, Observe: observe})
+	_, result, err := m.runTasks(ctx, run, site, cluster.Config{Scheduler: scheduler.(cluster.Scheduler), Workflows: m.finder(run, site), Explain: chosen, Observe: observe})
 	for _, w := range result.Waits {
 		wait := describeWait(w)
 		x.Waits, x.Waited = append(x.Waits, wait), (w.To - wanted.Arrival).Seconds()

@@ -18,6 +18,7 @@ import (
 type Inputs struct {
 	log    zerolog.Logger
 	traces map[inputKey]*trace.Trace
+	bids   map[string]*trace.Bids
 	models map[string][]byte
 	warned map[string]bool
 	hashes map[string]string // by path
@@ -34,7 +35,7 @@ type inputKey struct {
 
 // NewInputs returns an empty cache.
 func NewInputs(log zerolog.Logger) *Inputs {
-	return &Inputs{log: log, traces: map[inputKey]*trace.Trace{}, models: map[string][]byte{}, warned: map[string]bool{}, hashes: map[string]string{}}
+	return &Inputs{log: log, traces: map[inputKey]*trace.Trace{}, bids: map[string]*trace.Bids{}, models: map[string][]byte{}, warned: map[string]bool{}, hashes: map[string]string{}}
 }
 
 // Trace reads a trace, or gives it again.
@@ -81,6 +82,22 @@ func (in *Inputs) Tasks(paths []string, options trace.Options) (*trace.Trace, er
 		return nil, fmt.Errorf("%s: has machines but no tasks; add the task_events or instance_events files", t.Files[0])
 	}
 	return nil, fmt.Errorf(`%s: none of its %d rows gives a task; "virga inspect" shows why`, strings.Join(paths, ", "), t.Rows)
+}
+
+// Bids reads a file of bids, or gives it again.
+func (in *Inputs) Bids(path string, resources []string, timed bool) (*trace.Bids, error) {
+	key := study.Digest(path, resources, timed)
+	if in.bids[key] == nil {
+		bids, err := trace.OpenBids(path, resources, timed)
+		if err != nil {
+			return nil, err
+		}
+		in.bids[key], in.hashes[path] = bids, bids.SHA256
+		for _, warning := range bids.Warnings {
+			in.Warn("%s", warning)
+		}
+	}
+	return in.bids[key], nil
 }
 
 // mostModelBytes is far above any network here.

@@ -8,8 +8,8 @@ import (
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
-// Metrics describes what a run of a cluster measures, in the order in which it is shown.
-func Metrics() []study.Metric {
+// taskMetrics describes what a run of a cluster measures, in the order in which it is shown.
+func taskMetrics() []study.Metric {
 	const lower, higher, charted, tabled = study.Lower, study.Higher, study.Charted, study.Tabled
 	return []study.Metric{
 		{Name: "makespan_s", Title: "makespan", Unit: "s", Better: lower, Shown: charted},
@@ -29,6 +29,7 @@ func Metrics() []study.Metric {
 		{Name: "vm_utilization", Title: "VM utilization", Unit: study.Share, Better: higher},
 		{Name: "energy_kwh", Title: "energy", Unit: "kWh", Better: lower, Shown: charted, Additive: true},
 		{Name: "energy_idle_kwh", Title: "idle energy", Unit: "kWh", Better: lower},
+		{Name: "energy_cost", Title: "energy cost", Better: lower, Shown: tabled},
 		{Name: "host_wakes", Title: "wakes", Better: lower},
 		{Name: "cost", Title: "cost", Better: lower, Shown: charted},
 		{Name: "reward_mean", Title: "reward", Better: higher, Shown: tabled},
@@ -48,8 +49,8 @@ func Metrics() []study.Metric {
 	}
 }
 
-// Presentation says how the model's records are to be shown. A batch is judged by its makespan, and a stream by its response times.
-func (m *Model) Presentation() study.Presentation {
+// presentation judges a batch by its makespan, and a stream by its response times.
+func (m tasks) presentation() study.Presentation {
 	time, on := "makespan_s", m.platform(Run{})
 	if slices.ContainsFunc(m.sources, func(s *source) bool { return !s.AtOnce && spreadsOut(s.windowed(Run{}, on).First(100_000)) }) && !m.spec.Workload.AtOnce {
 		time = "response_mean_s"
@@ -58,7 +59,7 @@ func (m *Model) Presentation() study.Presentation {
 		time = "workflow_response_mean_s"
 	}
 	p := study.Presentation{
-		Metrics: Metrics(), Headline: time, TradeOff: [2]string{time, "energy_kwh"}, GroupBy: m.spec.Output.GroupBy,
+		Metrics: taskMetrics(), Headline: time, TradeOff: [2]string{time, "energy_kwh"}, GroupBy: m.spec.Output.GroupBy,
 		GroupSize: "tasks_completed", Sections: sections(),
 		Ablated: []string{"reward_mean", "makespan_s", "response_mean_s", "energy_kwh", "vm_utilization"},
 	}
@@ -85,10 +86,22 @@ func presentWorkflows(p *study.Presentation) {
 
 const joulesPerKWh = 3.6e6
 
+func (m *Model) measureHosts(r *cluster.Result, metrics map[string]float64) {
+	if metrics["utilization"] = r.Utilization; r.Metered {
+		metrics["energy_kwh"], metrics["energy_idle_kwh"] = r.Joules/joulesPerKWh, r.IdleJoules/joulesPerKWh
+	}
+	if price := m.spec.Energy.Price; price != nil {
+		metrics["energy_cost"] = metrics["energy_kwh"] * float64(*price)
+	}
+	if m.spec.Sleeps() {
+		metrics["host_wakes"] = float64(r.Wakes)
+	}
+}
+
 // record leaves out the metrics that have no meaning in this run, rather than give them as 0.
 func (w *watcher) record(c *cluster.Cluster, r *cluster.Result, on *site) study.Record {
 	metrics := w.all.metrics()
-	metrics["utilization"] = r.Utilization
+	w.model.measureHosts(r, metrics)
 	if r.MakespanBound > 0 {
 		metrics["makespan_bound_s"] = r.MakespanBound.Seconds()
 	}
@@ -97,12 +110,6 @@ func (w *watcher) record(c *cluster.Cluster, r *cluster.Result, on *site) study.
 	}
 	if len(on.VMs) > 0 {
 		metrics["vm_utilization"], metrics["vms_rejected"] = r.VMUtilization, float64(r.VMsRejected)
-	}
-	if r.Metered {
-		metrics["energy_kwh"], metrics["energy_idle_kwh"] = r.Joules/joulesPerKWh, r.IdleJoules/joulesPerKWh
-	}
-	if w.model.spec.Sleeps() {
-		metrics["host_wakes"] = float64(r.Wakes)
 	}
 	if on.tariffs != nil {
 		metrics["cost"] = on.cost(c)

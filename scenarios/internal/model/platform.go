@@ -142,6 +142,9 @@ func (m *Model) platform(run Run) *site {
 		d := open("vms", name, vmGroups[g], &s.vmCounts[g], true)
 		s.addVMs(&m.spec.VMs[g], s.vmCounts[g], d, d.hardware(&vmGroups[g], n))
 	}
+	if s.largest.Cores == 0 { // a market without hosts
+		s.largest.Cores = FullCores * workloads.Core
+	}
 	if s.largest.Memory = cmp.Or(s.largest.Memory, FullMemory); m.linked() {
 		s.measureCosts()
 	}

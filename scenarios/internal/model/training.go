@@ -11,6 +11,7 @@ import (
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/entities/market"
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/policies/training"
 	"github.com/virga/virga/scenarios/internal/spec"
@@ -20,21 +21,27 @@ import (
 // ModelFile is the name of a training's model in its folder.
 const ModelFile = "model.safetensors"
 
-// Train carries out the training of the scheduler in a line-up, on episodes of this model. The notes go into its file.
-func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice, machines int, notes map[string]string, env study.Env) (study.Record, error) {
-	learner, seed := lineUp[policies.SchedulerSlot], m.Seed()
+// Train carries out the training of one policy in a line-up, on episodes of this model. The notes go into its file.
+func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice, slot policies.Slot, machines int, notes map[string]string, env study.Env) (study.Record, error) {
+	learner, seed := lineUp[slot], m.Seed()
+	episode := func(number int, opening bool) Run {
+		// No run's seed has the top bit.
+		return Run{Replication: number, Seed: engine.Stream(seed, fmt.Sprint("episode ", number)).Uint64() | 1<<63, Policies: lineUp, training: true, opening: opening}
+	}
 	episodes := func(opening bool) func(context.Context, int, cluster.Scheduler) (cluster.Result, error) {
 		return func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error) {
-			// No run's seed has the top bit.
-			run := Run{Replication: number, Seed: engine.Stream(seed, fmt.Sprint("episode ", number)).Uint64() | 1<<63, Policies: lineUp, training: true, opening: opening}
+			run := episode(number, opening)
 			on := m.platform(run)
-			_, result, err := m.simulate(ctx, run, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
+			_, result, err := m.runTasks(ctx, run, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
 			return result, err
 		}
 	}
 	session := &training.Session{
 		Seed: seed, Machines: machines, Notes: notes, Episode: episodes(false), Opening: episodes(true), Resume: env.Checkpoint.Load(), Step: stepper(ctx, env),
 		Warn: func(text string) { env.Log.Warn().Msg(learner.Label + " " + text) },
+	}
+	if b, ok := m.subject.(*bazaar); ok {
+		session.Auction = func(bidders int) *market.Auction { return b.lesson(episode(0, false), bidders) }
 	}
 	if session.Resume != nil {
 		env.Log.Info().Msgf("resuming the training of %s from its checkpoint", learner.Label)
@@ -55,8 +62,8 @@ func stepper(ctx context.Context, env study.Env) func(float64, func() []byte) er
 	return func(done float64, checkpoint func() []byte) error {
 		env.Progress(done)
 		interrupted := ctx.Err()
-		if interrupted == nil && time.Now().Before(due) {
-			return nil
+		if checkpoint == nil || interrupted == nil && time.Now().Before(due) {
+			return interrupted
 		}
 		began := time.Now()
 		err := env.Checkpoint.Save(checkpoint())
@@ -99,6 +106,9 @@ func (m *Model) Divided() bool {
 
 // Overlaps reports whether a learner that trains on this model would see tasks that the other evaluates.
 func (m *Model) Overlaps(evaluated *Model) bool {
+	if b, ok := m.subject.(*bazaar); ok && b.sampled() && !m.Divided() {
+		return false
+	}
 	for _, s := range m.sources {
 		for _, other := range evaluated.sources {
 			if first, end := s.learnersPart(); s.trace != nil && other.trace != nil && slices.Equal(s.trace.SHA256, other.trace.SHA256) && first < other.end && other.first < end {
@@ -107,6 +117,14 @@ func (m *Model) Overlaps(evaluated *Model) bool {
 		}
 	}
 	return false
+}
+
+// SharesBids reports whether a learner that trains on this model would see bids that the other prices.
+func (m *Model) SharesBids(evaluated *Model) bool {
+	own, ok := m.subject.(*bazaar)
+	other, both := evaluated.subject.(*bazaar)
+	return ok && both && own.file != nil && other.file != nil && own.file.SHA256 == other.file.SHA256 &&
+		own.learners[0] < other.rows[1] && other.rows[0] < own.learners[1]
 }
 
 // FairTraining says how to keep learners off the tasks of this model.

@@ -69,7 +69,7 @@ func (r *Report) charts() *charts {
 		if shown.entries = s.entries[:min(len(s.entries), mostEntries)]; len(r.scenes) > 1 {
 			suffix = fmt.Sprint("-", number+1)
 		}
-		made := slices.Concat(r.sweepCurves(&shown), r.bars(&shown), r.pareto(&shown), r.curves(&shown), gantts(&shown))
+		made := slices.Concat(r.sweepCurves(&shown), r.bars(&shown), r.pareto(&shown), r.trainingTimes(&shown), r.curves(&shown), gantts(&shown))
 		indexes, kept := []int{}, len(all.All)
 		for _, c := range made {
 			data, _ := json.Marshal(c)
@@ -286,6 +286,6 @@ func (r *Report) pareto(s *scene) []*chart {
 	if front.X[0] != front.X[len(front.X)-1] {
 		c.Series = append(c.Series, front)
 	}
-	c.Caption = sentences(s.at(), "On the Pareto front of the means: "+list(names)+".", note)
+	c.Caption = sentences(s.at(), "On the Pareto front of the means: "+study.List(names)+".", note)
 	return []*chart{c}
 }

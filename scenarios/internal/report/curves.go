@@ -80,7 +80,7 @@ func curveChart(s *scene, entries []entry, section study.Section) []*chart {
 			continue
 		}
 		line := e.series()
-		line.X, line.Y = curve.X, curve.Y
+		line.X, line.Y, line.Marked = curve.X, curve.Y, section.Marked
 		switch c.Series = append(c.Series, line); {
 		case e.Records[0].Curves[section.Curve].Trained:
 		case used > 1:

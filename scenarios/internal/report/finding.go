@@ -152,7 +152,7 @@ func direction(difference float64) string {
 func (r *Report) describeContest(v verdict) string {
 	m, d := r.headline, v.estimate.Versus
 	if !v.anyClear {
-		return fmt.Sprintf("There is no clear difference in %s between %s.", m.Title, list(append([]string{v.best.name}, v.rivals...)))
+		return fmt.Sprintf("There is no clear difference in %s between %s.", m.Title, study.List(append([]string{v.best.name}, v.rivals...)))
 	}
 	text := fmt.Sprintf("%s has %s: %s", v.best.name, r.superlative(), r.amount(v.estimate.Mean))
 	if differs(d) {
@@ -170,7 +170,7 @@ func (r *Report) describeContest(v verdict) string {
 	}
 	switch {
 	case len(v.rivals) > 0:
-		return text + ". There is no clear difference between it and " + list(v.rivals) + "."
+		return text + ". There is no clear difference between it and " + study.List(v.rivals) + "."
 	case v.estimate.CI95 == nil && !v.best.Exact:
 		return text + oneReplication
 	}
@@ -180,13 +180,13 @@ func (r *Report) describeContest(v verdict) string {
 const oneReplication = ". That is one replication, so chance may play a part."
 
 func (r *Report) describeSweep(verdicts []verdict) string {
-	settings, first := fmt.Sprintf("%d settings of %s", len(verdicts), list(r.keys)), verdicts[0]
+	settings, first := fmt.Sprintf("%d settings of %s", len(verdicts), study.List(r.keys)), verdicts[0]
 	if !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.anyClear }) {
 		return fmt.Sprintf("There is no clear difference in %s at any of the %s.", r.headline.Title, settings)
 	}
 	text, ending := r.describeLeaders(verdicts), "."
 	if !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.best.name != first.best.name || v.tied }) {
-		text = fmt.Sprintf("%s has %s at all %s. It is clearly %s", first.best.name, r.superlative(), settings, r.describeLead(verdicts))
+		text = fmt.Sprintf("%s has %s at %s. It is clearly %s", first.best.name, r.superlative(), strings.Replace("all "+settings, "all 2 ", "both ", 1), r.describeLead(verdicts))
 	}
 	if first.estimate.CI95 == nil && !first.best.Exact {
 		text, ending = strings.Replace(text, ". It is clearly ", ". It is ", 1), oneReplication
@@ -242,15 +242,15 @@ func (r *Report) describeLeaders(verdicts []verdict) string {
 		where[leader] = append(where[leader], show(v.best.Sweep[r.keys[0]]))
 	}
 	if leaders == nil {
-		return fmt.Sprintf("No one contender clearly has %s at any setting of %s; the table shows which differ from the baseline", r.superlative(), list(r.keys))
+		return fmt.Sprintf("No one contender clearly has %s at any setting of %s; the table shows which differ from the baseline", r.superlative(), study.List(r.keys))
 	}
 	if leaders = leaders[:min(len(leaders), 8)]; where[nobody] != nil {
 		leaders = append(leaders, nobody)
 	}
 	for i, name := range leaders {
-		if leaders[i] = name + " at " + list(where[name]); len(r.keys) > 1 {
+		if leaders[i] = name + " at " + study.List(where[name]); len(r.keys) > 1 {
 			leaders[i] = name + " at " + study.Count(len(where[name]), "setting")
 		}
 	}
-	return fmt.Sprintf("Which has %s depends on %s: %s", r.superlative(), list(r.keys), strings.Join(leaders, "; "))
+	return fmt.Sprintf("Which has %s depends on %s: %s", r.superlative(), study.List(r.keys), strings.Join(leaders, "; "))
 }

@@ -52,10 +52,10 @@ func (r *Report) notes() (lines []string) {
 		}
 	}
 	for _, text := range failures[:min(len(failures), 20)] {
-		lines = append(lines, text+" ("+list(names[text])+")")
+		lines = append(lines, text+" ("+study.List(names[text])+")")
 	}
 	if _, missing := r.Absent(); missing != nil {
-		lines = append(lines, "MISSING: "+study.Count(len(missing), "run")+": "+list(missing))
+		lines = append(lines, "MISSING: "+study.Count(len(missing), "run")+": "+study.List(missing))
 	}
 	for _, text := range study.ByCount(counts) {
 		where := ""
@@ -63,7 +63,7 @@ func (r *Report) notes() (lines []string) {
 			where = " over all the runs"
 		}
 		if len(names[text]) < len(r.scenes[0].entries) {
-			where = " under " + list(names[text])
+			where = " under " + study.List(names[text])
 		}
 		lines = append(lines, fmt.Sprintf("%s (%s%s)", text, study.Figure(float64(counts[text])), where))
 	}

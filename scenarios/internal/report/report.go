@@ -134,17 +134,6 @@ func capital(s string) string {
 	return strings.ToUpper(s[:1]) + s[1:]
 }
 
-// list joins a few names as a sentence does.
-func list(names []string) string {
-	if len(names) > 6 {
-		names = append(slices.Clone(names[:5]), fmt.Sprint(len(names)-5, " more"))
-	}
-	if n := len(names); n > 1 {
-		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
-	}
-	return strings.Join(names, "")
-}
-
 // Files gives all that is derived from the summary, with figures only if asked for.
 func (r *Report) Files(figures bool) (study.Files, error) {
 	table, charts := r.table(), r.charts()

@@ -63,7 +63,7 @@ func TestTheFindingSaysNoMoreThanTheRunsShow(t *testing.T) {
 		"Under a the score is 10 points (95% interval 8.701 points to 11.30 points).":                     {{base}},
 		"There is no clear difference in score at any of the 2 settings of size.":                         {{base, noise}, {noise, base}},
 		"Which has the highest score depends on size: b at 1 and 3; a at 2.":                              {{base, double}, {double, base}, {base, double}},
-		"b has the highest score at all 2 settings of size. It is clearly above a at 1 of them, by 100%.": {{base, double}, {base, noise}},
+		"b has the highest score at both settings of size. It is clearly above a at 1 of them, by 100%.": {{base, double}, {base, noise}},
 		"It is clearly above a at each, by 100%, and ahead of all the others at 1 of them.":               {{base, double, noise}, {base, double, alsoDouble}},
 		"depends on size: b at 1; no clear leader at 2.":                                                  {{base, double}, {base, base}},
 		"No one contender clearly has the highest score":                                                  {{base, double, double}, {base, double, double}},

@@ -146,7 +146,7 @@ func cellsOf(m study.Metric, estimates []*study.Estimate) (cells []cell) {
 			decimals = max(0, study.Decimals(mean)-1, min(study.Decimals(half)-2, study.Decimals(mean)))
 			c.Spread = study.Fixed(half, decimals)
 		} else if !whole {
-			decimals = min(study.Decimals(least), study.Decimals(most/1000))
+			decimals = min(study.Decimals(least), study.Decimals(most/1000), max(study.Decimals(most/10), study.Decimals(least)-3))
 		}
 		if c.Value = study.Fixed(mean, decimals); e.Replications != nil {
 			c.Value += fmt.Sprintf(" (n = %d)", len(e.Values))

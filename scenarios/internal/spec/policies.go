@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/document"
@@ -37,19 +38,20 @@ type Slot struct {
 	Choices []Choice
 }
 
-// Slots reads [policies] against a registry, and gives every slot of the registry, in its order.
-func (s *Scenario) Slots(registry []policies.Policy) ([]Slot, error) {
+// Slots reads [policies] against a registry, and gives the slots that the scenario's model has, in their order.
+func (s *Scenario) Slots(registry []policies.Policy, wanted []policies.Slot) ([]Slot, error) {
 	var slots []Slot
 	var names []string
-	for _, p := range registry {
-		if !slices.Contains(names, string(p.Slot)) {
-			slots, names = append(slots, Slot{Name: p.Slot, Choices: []Choice{{Policy: p, Label: p.Name, Options: p.Defaults}}}), append(names, string(p.Slot))
-		}
+	for _, name := range wanted {
+		p := registry[slices.IndexFunc(registry, func(p policies.Policy) bool { return p.Slot == name })]
+		slots, names = append(slots, Slot{Name: name, Choices: []Choice{{Policy: p, Label: p.Name, Options: p.Defaults}}}), append(names, string(name))
 	}
 	for _, key := range document.Keys(s.Policies) {
 		i, err := document.Choose("key", key, names)
 		if err == nil {
 			err = document.At(key, slots[i].read(s.Policies[key], registry))
+		} else if slices.ContainsFunc(registry, func(p policies.Policy) bool { return document.Same(string(p.Slot), key) }) {
+			err = document.Errorf(key, "has nothing to decide in this scenario, which has only %s; remove it", strings.Join(names, " and "))
 		}
 		if err != nil {
 			return nil, document.At("policies", err)
@@ -118,7 +120,7 @@ func Find(registry []policies.Policy, slot policies.Slot, name string) (policies
 	}
 	i, err := document.Choose("policy", name, names)
 	if other := slices.IndexFunc(registry, func(p policies.Policy) bool { return document.Same(p.Name, name) }); err != nil && other >= 0 {
-		err = fmt.Errorf("%q is a %s policy; move it there", name, registry[other].Slot)
+		err = fmt.Errorf("%q is a policy for %s; move it there", name, registry[other].Slot)
 	}
 	return candidates[i], err
 }

@@ -4,6 +4,7 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/scenarios/internal/document"
@@ -23,6 +24,9 @@ type Scenario struct {
 	Changes  []Change `key:"changes"`
 	Network  Network  `key:"network"`
 	Workload Workload `key:"workload"`
+	Market   *Market  `key:"market"`
+	Users    *Users   `key:"users"`
+	Energy   Energy   `key:"energy"`
 
 	Policies document.Table `key:"policies"` // read against the registry, by Choices
 	Output   Output         `key:"output"`
@@ -32,6 +36,7 @@ type Scenario struct {
 type Output struct {
 	Tasks     string      `key:"tasks" oneof:"csv parquet none"`
 	Machines  string      `key:"machines" oneof:"csv none"`
+	Bidders   string      `key:"bidders" oneof:"csv none"`
 	GroupBy   string      `key:"group_by" oneof:"source user priority"`
 	GanttFrom engine.Time `key:"gantt_from"`
 }
@@ -44,7 +49,17 @@ func Parse(t document.Table) (*Scenario, error) {
 
 // Check looks for what is wrong between sections.
 func (s *Scenario) Check() error {
-	if len(s.Hosts)+len(s.VMs) == 0 {
+	hosts, vms := s.Groups()
+	switch {
+	case s.Energy.Price != nil && !slices.ContainsFunc(append(hosts, vms...), func(g Group) bool { return g.Power != nil }):
+		return document.Errorf("energy.price", "needs a power curve on the hosts or the VMs")
+	case (s.Users != nil || s.Market != nil) && (s.Output.Machines == "csv" || s.Output.Tasks == "parquet" || s.Output.GroupBy != ""):
+		return document.Errorf("output", `machines, group_by and Parquet are for scheduled tasks; a market has bidders = "csv"`)
+	case s.Users != nil:
+		return s.checkUsers()
+	case s.Market != nil:
+		return s.checkMarket()
+	case len(s.Hosts)+len(s.VMs) == 0:
 		return errors.New("there is nothing to run tasks on; add [[hosts]] or [[vms]]")
 	}
 	if err := s.checkPlatform(); err != nil {

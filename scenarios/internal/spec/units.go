@@ -8,7 +8,7 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// A unit reads one value of its kind. None is negative.
+// A unit reads one value of its kind. Only a signed one can be negative.
 type unit interface {
 	read(value any) (float64, error)
 }
@@ -28,6 +28,8 @@ type (
 	ratio        struct{}
 	money        struct{}
 	bandwidth    struct{}
+	amount       struct{}
+	signed       struct{}
 )
 
 func (seconds) read(value any) (float64, error)      { return document.Seconds(value) }
@@ -43,6 +45,8 @@ func (positive) read(value any) (float64, error) { return between(value, 0.01, 1
 func (share) read(value any) (float64, error)     { return between(value, 0, 1) }
 func (ratio) read(value any) (float64, error)     { return between(value, 0, 1e6) }
 func (money) read(value any) (float64, error)     { return between(value, 0, 1e12) }
+func (amount) read(value any) (float64, error)    { return between(value, 0, 1e12) }
+func (signed) read(value any) (float64, error)    { return between(value, -1e6, 1e6) }
 func (bandwidth) read(value any) (float64, error) { return document.Bandwidth(value) }
 
 func (whole) read(value any) (float64, error) {

@@ -99,7 +99,7 @@ func readUniform[U unit](value any) (workloads.Distribution, error) {
 	if err := r.Decode(value); err != nil {
 		return nil, err
 	}
-	_, counted := any(*new(U)).(cores)
+	counted := any(*new(U)) == cores{} || any(*new(U)) == amount{}
 	_, always := any(*new(U)).(whole)
 	if isFloat := func(end any) bool { _, whole := end.(int64); return !whole }; always || counted && !slices.ContainsFunc(document.List(value), isFloat) {
 		return workloads.UniformWhole(int64(r.Low), int64(r.High)), nil

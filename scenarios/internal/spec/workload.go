@@ -3,7 +3,9 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/scenarios/internal/document"
@@ -118,6 +120,28 @@ func (r *Rescale) Rescaling() workloads.Rescaling {
 // Several reports whether the workload is made of named sources. A trace takes their place, as it does a generator's.
 func (w *Workload) Several() bool { return len(w.Sources) > 0 && w.Trace == nil }
 
+// Given reports whether the scenario has a workload.
+func (w *Workload) Given() bool { return !reflect.ValueOf(*w).IsZero() }
+
+func (w *Workload) any(test func(Source) bool) bool {
+	return test(w.Source) || w.Several() && slices.ContainsFunc(slices.Collect(maps.Values(w.Sources)), test)
+}
+
+// Traced reports whether some source is a trace.
+func (w *Workload) Traced() bool { return w.any(func(s Source) bool { return s.Trace != nil }) }
+
+// Loaded reports whether some pace is given as an offered load.
+func (w *Workload) Loaded() bool { return w.any(func(s Source) bool { return s.Load > 0 }) }
+
+// ReadMemory has every job log give its jobs their memory.
+func (w *Workload) ReadMemory() {
+	w.UseMemory = true
+	for name, s := range w.Sources {
+		s.UseMemory = true
+		w.Sources[name] = s
+	}
+}
+
 func (w *Workload) check(endless bool) error {
 	if !w.Several() {
 		return w.Source.check(endless)
@@ -153,11 +177,17 @@ const maxAtOnce = 100_000_000
 
 var errBothLengths = errors.New("has both length and runtime; keep one")
 
-func (s *Source) check(endless bool) error {
-	if r := s.Train.Range; r != nil && (r.Low == r.High || (r.Low == 0) == (r.High == 1)) {
-		return document.Errorf("train", "must be the first or the last part of the trace, like [0, 0.6], so that the rest is in one piece")
+func checkSplit(train Range[share], of string) error {
+	if r := train.Range; r != nil && (r.Low == r.High || (r.Low == 0) == (r.High == 1)) {
+		return document.Errorf("train", "must be the first or the last part of the %s, like [0, 0.6], so that the rest is in one piece", of)
 	}
-	if s.Trace != nil {
+	return nil
+}
+
+func (s *Source) check(endless bool) error {
+	if err := checkSplit(s.Train, "trace"); err != nil {
+		return err
+	} else if s.Trace != nil {
 		return s.Pace.check()
 	} else if s.Workflows != nil {
 		return s.checkGeneratedWorkflows()

@@ -17,10 +17,12 @@ type CSV struct {
 	digits []byte
 }
 
-// NewCSV starts a table with its header.
+// NewCSV starts a table with its header, if that is given.
 func NewCSV(w io.Writer, header ...string) *CSV {
 	c := &CSV{writer: csv.NewWriter(w), row: header}
-	c.EndRow()
+	if header != nil {
+		c.EndRow()
+	}
 	return c
 }
 

@@ -49,6 +49,8 @@ type Presentation struct {
 	GroupSize string    `json:"group_size,omitempty"` // the metric that says how large one is
 	Ablated   []string  `json:"ablated,omitempty"`    // the metrics on which ablations are compared
 	Sections  []Section `json:"sections"`
+
+	TimesTraining bool `json:"times_training,omitempty"` // the report shows how long each training took
 }
 
 // A Metric describes one of a model's figures.
@@ -60,6 +62,9 @@ type Metric struct {
 	Shown  Shown  `json:"shown,omitempty"`
 	// Additive marks a count or a total, which is 0 and not unknown for a group that a run does not have.
 	Additive bool `json:"additive,omitempty"`
+	// Pooled marks one that means the same at every setting of a sweep, and Peak one whose worst case is what counts.
+	Pooled bool `json:"pooled,omitempty"`
+	Peak   bool `json:"peak,omitempty"`
 	// GapOf, if set, makes this a derived metric: how far the first metric named lies above the second, its lower bound.
 	GapOf *[2]string `json:"gap_of,omitempty"`
 	// RatioOf and WinsOf do so too: the metric named over the first policy's in the same replication, and whether it is lower.
@@ -99,6 +104,7 @@ type Section struct {
 	Y       Axis   `json:"y"`
 	Pooled  bool   `json:"pooled,omitempty"` // average the replications point by point, instead of showing the first
 	Apart   bool   `json:"apart,omitempty"`  // each line has a chart of its own, since their scales differ
+	Marked  bool   `json:"marked,omitempty"` // each point has a marker
 	// Lines, if set, gives each combination that has the curve a chart of these curves instead.
 	Lines []Line `json:"lines,omitempty"`
 }

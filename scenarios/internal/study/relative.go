@@ -68,3 +68,17 @@ func Pool(all []*Estimate) *Estimate {
 	}
 	return newEstimate(means, exact)
 }
+
+// Peak gives the largest value in any replication of some estimates, or nil if there is none.
+func Peak(all []*Estimate) *Estimate {
+	var values []float64
+	for _, e := range all {
+		if e != nil {
+			values = append(values, e.Values...)
+		}
+	}
+	if values == nil {
+		return nil
+	}
+	return newEstimate([]float64{slices.Max(values)}, true)
+}

@@ -176,6 +176,16 @@ func (s *Summary) compare() {
 	}
 }
 
+// TrainingSeconds is the wall time of the trainings that a result's runs read.
+func (s *Summary) TrainingSeconds(r *Result) (seconds float64) {
+	if i := slices.IndexFunc(s.Plan.Runs, func(run *Run) bool { return run.ID == r.Runs[0] }); i >= 0 {
+		for _, id := range s.Plan.Runs[i].Models {
+			seconds += s.timings[id]
+		}
+	}
+	return seconds
+}
+
 // Absent lists the runs that failed and those that are missing, each once.
 func (s *Summary) Absent() (failed, missing []string) {
 	seen := map[string]bool{}

@@ -2,6 +2,7 @@ package study
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -56,6 +57,17 @@ func Count(n int, thing string) string {
 	return Fixed(float64(n), 0) + " " + thing
 }
 
+// List joins a few names as a sentence does.
+func List(names []string) string {
+	if len(names) > 6 {
+		names = append(slices.Clone(names[:5]), fmt.Sprint(len(names)-5, " more"))
+	}
+	if n := len(names); n > 1 {
+		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	}
+	return strings.Join(names, "")
+}
+
 // Slug reduces text to a name that is safe for a folder on any system.
 func Slug(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.' })
@@ -89,7 +101,10 @@ func ValidText(s string) string {
 }
 
 // Round keeps six significant digits, which is all that a chart can show.
-func Round(v float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', 5, 64), 64)
+func Round(v float64) float64 { return Significant(v, 6) }
+
+// Significant keeps so many digits.
+func Significant(v float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
 	return rounded
 }

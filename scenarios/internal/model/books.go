@@ -1,0 +1,116 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/market"
+	"github.com/virga/virga/scenarios/internal/study"
+)
+
+// books hear of each auction in a run, and of how each bidder ends.
+type books struct {
+	*bazaar
+	supply *market.Supply
+	file   output
+	table  *study.CSV // nil if the scenario asks for none
+
+	fates                  [market.Unserved + 1]int
+	welfare, revenue, cost float64
+	wait                   float64
+	priced                 bool // the mechanism sets payments
+
+	rounds, unproven, inexact int
+	gap, paymentGap           float64 // the largest
+}
+
+func (b *bazaar) newBooks(folder string) *books {
+	k := &books{bazaar: b, priced: true}
+	if wanted := b.spec.Output.Bidders; wanted == "csv" || wanted == "" && (b.file != nil || b.spec.Output.Tasks == "csv") {
+		header := slices.Concat([]string{"id"}, b.Resources, []string{"bid", "cost", "won", "payment", "state"})
+		if b.Period > 0 {
+			header = append(header, "arrival_s", "left_s", "duration_s")
+		}
+		k.file = create(folder, "bidders.csv")
+		k.table = study.NewCSV(k.file)
+		for _, heading := range header {
+			k.table.Text(heading)
+		}
+		k.table.EndRow()
+	}
+	return k
+}
+
+func (k *books) held(a *market.Auction, o market.Outcome) {
+	k.rounds, k.priced = k.rounds+1, o.Payments != nil
+	if o.Gap > 0 {
+		k.unproven, k.gap = k.unproven+1, max(k.gap, o.Gap/(a.Welfare(o.Won)+o.Gap))
+	}
+	if o.PaymentGap > 0 {
+		k.inexact, k.paymentGap = k.inexact+1, max(k.paymentGap, o.PaymentGap)
+	}
+}
+
+func (k *books) departs(d *market.Departure) {
+	k.fates[d.Fate]++
+	b, won := d.Bid, d.Fate == market.Won
+	if won {
+		hours := 1.0
+		if until := k.spec.Until; k.Period > 0 {
+			if hours = float64(b.Duration) / float64(engine.Hour); until > 0 {
+				hours = min(hours, float64(until-d.At)/float64(engine.Hour))
+			}
+		}
+		k.welfare, k.revenue, k.cost = k.welfare+hours*k.supply.Net(b), k.revenue+hours*d.Payment, k.cost+hours*k.supply.Cost(b.Bundle)
+		k.wait += (d.At - b.Arrival).Seconds()
+	}
+	if k.table == nil {
+		return
+	}
+	k.table.Text(k.nameOf(b))
+	for _, q := range b.Bundle {
+		k.table.Number(q.Float())
+	}
+	k.table.Number(b.Price)
+	k.table.Number(tidy(k.supply.Cost(b.Bundle)))
+	k.table.Number(map[bool]float64{true: 1}[won])
+	k.table.Optional(tidy(d.Payment), k.priced)
+	if k.table.Text(d.Fate.String()); k.Period > 0 {
+		k.table.Time(b.Arrival, true)
+		k.table.Time(d.At, true)
+		k.table.Time(b.Duration, true)
+	}
+	k.table.EndRow()
+}
+
+// tidy drops the digits that only the rounding of a sum has left in an amount of money.
+func tidy(amount float64) float64 { return study.Significant(amount, 12) }
+
+func (k *books) close() error {
+	if k.table == nil {
+		return nil
+	}
+	return k.file.finish(k.table.Flush())
+}
+
+func (k *books) bidders() int { return sum(k.fates[:]) }
+
+func (k *books) record(r *study.Record) {
+	m, winners := r.Metrics, float64(k.fates[market.Won])
+	m["welfare"], m["winners"], m["bidders"] = tidy(k.welfare), winners, float64(k.bidders())
+	m["bidders_lost"], m["bidders_refused"] = float64(k.fates[market.Lost]), float64(k.fates[market.Refused])
+	if k.priced {
+		m["revenue"], m["profit"] = tidy(k.revenue), tidy(k.revenue)-tidy(k.cost)-m["energy_cost"]
+	}
+	if k.Period > 0 {
+		if m["rounds"], m["bidders_unserved"] = float64(k.rounds), float64(k.fates[market.Unserved]); winners > 0 {
+			m["wait_mean_s"] = k.wait / winners
+		}
+	}
+	if k.unproven > 0 {
+		m["optimality_gap"], r.Notes["auction in which the search reached its work_limit: the allocation is NOT proven optimal, and may fall short by the gap"] = k.gap, k.unproven
+	}
+	if k.inexact > 0 {
+		m["payment_gap"], r.Notes["auction in which the search reached its work_limit: payments may be off by the payment gap, and so not truthful"] = k.paymentGap, k.inexact
+	}
+}

@@ -1,0 +1,212 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/scenarios/internal/document"
+	"github.com/virga/virga/workloads"
+	"github.com/virga/virga/workloads/trace"
+)
+
+// A Market is one auction or, with a period, auctions in rounds. Its tables are by resource.
+type Market struct {
+	Capacity          map[string]float64 `key:"capacity" min:"0" max:"1e12"`
+	CapacityPerBidder map[string]float64 `key:"capacity_per_bidder" min:"0" max:"1e12"`
+	UnitCost          map[string]float64 `key:"unit_cost" min:"0" max:"1e12"`
+
+	Bids  string       `key:"bids"`
+	Train Range[share] `key:"train"`
+
+	Bidders int             `key:"bidders" min:"1" max:"10000000"`
+	Bid     *Rule           `key:"bid"`
+	Demand  map[string]Rule `key:"demand"`
+	Traced  map[string]Rule `key:"traced"`
+
+	Period   engine.Time      `key:"period" above:"0"`
+	Patience Varying[seconds] `key:"patience"`
+	VM       *WinnersVM       `key:"vm"`
+
+	Audit     int    `key:"audit" min:"0" max:"1000"`
+	WorkLimit *int64 `key:"work_limit" min:"0" max:"1e15"`
+
+	Resources []string // in order of name; the tables' keys are spelt as here
+}
+
+// WinnersVM says what a bundle is on hosts.
+type WinnersVM struct {
+	Cores       map[string]Fixed[cores]       `key:"cores"`
+	Memory      map[string]Fixed[machineSize] `key:"memory"`
+	MIPS        Fixed[mips]                   `key:"mips"`
+	Boot        engine.Time                   `key:"boot"`
+	Utilization float64                       `key:"utilization" above:"0" max:"1"`
+}
+
+// Energy is what electricity costs.
+type Energy struct {
+	Price *Fixed[money] `key:"price"`
+}
+
+// A Rule gives each bidder an amount: times × of^power, rounded up to a step, and at most most.
+type Rule struct {
+	Times Varying[amount] `key:"times"`
+	Of    string          `key:"of"`
+	Power float64         `key:"power" above:"0" max:"10"`
+	Step  float64         `key:"step" min:"1e-6" max:"1e12"`
+	Most  float64         `key:"most" above:"0" max:"1e12"`
+}
+
+// What a rule can be of, besides a resource.
+const (
+	OfCost          = "cost"
+	OfCores         = "task.cores"
+	OfMemory        = "task.memory"
+	OfMemoryPerCore = "task.memory_per_core"
+	OfRuntime       = "task.runtime"
+)
+
+// TaskAttributes lists those that come from a task.
+func TaskAttributes() []string { return []string{OfCores, OfMemory, OfMemoryPerCore, OfRuntime} }
+
+// Decode takes a name for its of, and a number or a distribution for its times.
+func (r *Rule) Decode(value any) error {
+	type plain Rule
+	t, isTable := value.(document.Table)
+	if name, isText := value.(string); isText {
+		if _, err := document.Number(name); err != nil {
+			r.Of = name
+			return nil
+		}
+	}
+	if isTable && len(document.Without(t, "times", "of", "power", "step", "most")) < len(t) {
+		return document.Decode(value, (*plain)(r))
+	}
+	return r.Times.Decode(value)
+}
+
+// Rules gives each resource's rule, for bidders from a trace or not.
+func (m *Market) Rules(traced bool) map[string]Rule {
+	rules := map[string]Rule{}
+	if maps.Copy(rules, m.Demand); traced {
+		maps.Copy(rules, m.Traced)
+	}
+	return rules
+}
+
+func (s *Scenario) checkMarket() error {
+	m, hosted := s.Market, len(s.Hosts) > 0
+	switch {
+	case len(s.VMs) > 0:
+		return errors.New("has both [market] and [[vms]]; a market's winners become the VMs, so remove [[vms]]")
+	case len(s.Changes) > 0:
+		return errors.New("[[changes]] cannot be combined with [market]; remove them")
+	case m.Period == 0 && (hosted || m.Patience.Given() || s.Until > 0):
+		return document.Errorf("market", `needs a period between rounds, like period = "5 min", if there are hosts, patience or until`)
+	case m.VM != nil && !hosted:
+		return document.Errorf("market.vm", "needs [[hosts]] to place the VMs on")
+	case m.Capacity != nil && m.CapacityPerBidder != nil:
+		return document.Errorf("market", "has both capacity and capacity_per_bidder; keep one")
+	case m.Period > 0 && (m.CapacityPerBidder != nil || m.Bidders > 0):
+		return document.Errorf("market", "in rounds, the bidders are the tasks of [workload] or the rows of bids; remove bidders and capacity_per_bidder")
+	case m.Train.Range != nil && m.Bids == "":
+		return document.Errorf("market.train", "divides a file of bids; for a trace, use workload.train")
+	}
+	if s.Workload.Given() {
+		if err := s.Workload.check(s.Until > 0); err != nil {
+			return document.At("workload", err)
+		}
+	}
+	if err := s.checkPlatform(); err != nil {
+		return err
+	}
+	return document.At("market", cmp.Or(checkSplit(m.Train, "file"), m.nameResources(hosted), m.checkBidders(&s.Workload)))
+}
+
+// nameResources takes them from the capacity and, on hosts, from what makes a VM.
+func (m *Market) nameResources(hosted bool) error {
+	add := func(names []string) {
+		for _, name := range names {
+			if !slices.ContainsFunc(m.Resources, func(known string) bool { return document.Same(known, name) }) {
+				m.Resources = append(m.Resources, name)
+			}
+		}
+	}
+	if add(slices.Concat(document.Keys(m.Capacity), document.Keys(m.CapacityPerBidder))); hosted {
+		m.completeVM()
+		add(slices.Concat(document.Keys(m.VM.Cores), document.Keys(m.VM.Memory)))
+	}
+	const most = 64
+	if slices.Sort(m.Resources); len(m.Resources) == 0 || len(m.Resources) > most {
+		return fmt.Errorf("needs a capacity for 1 to %d resources, like capacity = { cpu = 500, memory = 1000 }", most)
+	}
+	for _, name := range m.Resources {
+		odd := strings.ContainsFunc(name, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_- ", r)
+		})
+		if odd || strings.Trim(name, "_- ") == "" || slices.ContainsFunc(append(trace.BidColumns(), OfCost), func(taken string) bool { return document.Same(taken, name) }) {
+			return fmt.Errorf("a resource cannot be called %q; use letters, digits and _, and none of %s or cost", name, strings.Join(trace.BidColumns(), ", "))
+		}
+	}
+	err := cmp.Or(
+		respell("capacity", &m.Capacity, m.Resources), respell("capacity_per_bidder", &m.CapacityPerBidder, m.Resources),
+		respell("unit_cost", &m.UnitCost, m.Resources), respell("demand", &m.Demand, m.Resources), respell("traced", &m.Traced, m.Resources))
+	if hosted {
+		err = cmp.Or(err, respell("vm.cores", &m.VM.Cores, m.Resources), respell("vm.memory", &m.VM.Memory, m.Resources))
+	}
+	return err
+}
+
+// completeVM takes a resource called cpu or cores for cores, and one called memory for GiB.
+func (m *Market) completeVM() {
+	m.VM = cmp.Or(m.VM, new(WinnersVM))
+	named := slices.Concat(m.Resources, document.Keys(m.UnitCost), document.Keys(m.Demand), document.Keys(m.Traced))
+	has := func(name string) bool {
+		return slices.ContainsFunc(named, func(n string) bool { return document.Same(n, name) })
+	}
+	if m.VM.Cores == nil {
+		m.VM.Cores = map[string]Fixed[cores]{map[bool]string{true: "cores", false: "cpu"}[has("cores") && !has("cpu")]: 1}
+	}
+	if m.VM.Memory == nil && has("memory") {
+		m.VM.Memory = map[string]Fixed[machineSize]{"memory": Fixed[machineSize](workloads.GiB)}
+	}
+}
+
+func respell[V any](key string, table *map[string]V, resources []string) error {
+	if *table == nil {
+		return nil
+	}
+	spelt := map[string]V{}
+	for _, name := range document.Keys(*table) {
+		i, err := document.Choose("resource", name, resources)
+		if _, twice := spelt[resources[i]]; err == nil && twice {
+			err = fmt.Errorf("gives %s twice, in different spellings; remove one", name)
+		}
+		if spelt[resources[i]] = (*table)[name]; err != nil {
+			return document.At(key, err)
+		}
+	}
+	*table = spelt
+	return nil
+}
+
+// Generates reports whether there are bidders besides any in a file.
+func (m *Market) Generates(w *Workload) bool { return m.Bid != nil && (m.Bidders > 0 || w.Given()) }
+
+func (m *Market) checkBidders(w *Workload) error {
+	switch {
+	case m.Bids != "":
+	case m.Period > 0 && !w.Given():
+		return errors.New(`has no bidders; give bids = "bids.csv", or a [workload] whose tasks bid`)
+	case m.Bidders == 0 && !w.Given():
+		return errors.New(`has no bidders; give bids = "bids.csv", or a number of bidders with their demand and bid`)
+	case m.Bid == nil:
+		return errors.New("needs what each bidder offers, like bid = { uniform = [1, 100] }")
+	}
+	return nil
+}
