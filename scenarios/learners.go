@@ -34,6 +34,12 @@ func (p *planner) prepareGround(configuration document.Table) (*ground, error) {
 			tree[key] = document.Without(tree[key].(document.Table), "trace", "format", "window")
 		}
 	}
+	var live *model.Model
+	if parsed.Market != nil {
+		if live, err = model.Prepare(parsed, 1, p.inputs); err != nil {
+			return nil, err
+		}
+	}
 	// Nor is it fair to train on the bids that are to be priced.
 	if m := parsed.Market; m != nil && m.Train.Range == nil && m.Generates(&parsed.Workload) {
 		key, _ := document.Lookup(tree, "market")
@@ -49,6 +55,7 @@ func (p *planner) prepareGround(configuration document.Table) (*ground, error) {
 	if err != nil {
 		return nil, document.At("training", err)
 	}
+	g.model.StandFor(live)
 	g.identity = study.Digest(document.WithoutPaths(document.Without(tree, "seed")), parsed.Seed, g.model.Reads())
 	return g, nil
 }
@@ -108,9 +115,8 @@ func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *m
 		}
 		machines = max(g.model.MostMachines(), evaluated.MostMachines())
 	}
-	if g.model.SharesBids(evaluated) {
-		return "", fmt.Errorf(`%s would be trained on the bids that it prices, which would let a false bid pay; `+
-			`keep some rows for it with market.train = [0, 0.5], or give it past bids with [training] "market.bids" = "past.csv"`, learner.Label)
+	if err := g.model.KeepsOff(evaluated); err != nil {
+		return "", fmt.Errorf("%s %w", learner.Label, err)
 	} else if g.model.Overlaps(evaluated) {
 		p.inputs.Warn("%s is trained on the very tasks that it is evaluated on; for a fair test, %s", learner.Label, evaluated.FairTraining())
 	}

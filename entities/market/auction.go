@@ -59,7 +59,7 @@ func Take(room, bundle []workloads.Quantity) bool {
 	return true
 }
 
-// An Auction is one round of sealed bids. Ties go to the earlier bid.
+// An Auction is one round of sealed bids. They are in order of arrival.
 type Auction struct {
 	Supply
 	Bids []workloads.Bid

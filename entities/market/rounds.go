@@ -159,7 +159,7 @@ func (m *Market) admit() error {
 	return nil
 }
 
-// sell holds an auction among those who could be served now. Winners are served in order of arrival, so that no bid sways its turn.
+// sell holds an auction among those who could be served now. Winners are served in order of arrival, and not of their bids.
 func (m *Market) sell() error {
 	a, provider := &m.auction, m.config.Provider
 	a.Supply, a.Bids = m.config.Supply, a.Bids[:0]

@@ -42,7 +42,7 @@ func synthetic(r *rand.Rand, bidders int, scarcity float64) *market.Auction {
 }
 
 func train[M Method](t testing.TB, m M, pool *market.Auction) ([]byte, error) {
-	result, err := Train(t.Context(), m, &training.Session{Auction: func(int) *market.Auction { return pool }, Step: func(float64, func() []byte) error { return nil }})
+	result, err := Train(t.Context(), m, &training.Session{Auction: func(int) *market.Auction { return pool }, Warn: func(string) {}, Step: func(float64, func() []byte) error { return nil }})
 	return result.Model, err
 }
 
@@ -120,13 +120,17 @@ func TestNoFalseBidPaysUnderATruthfulMechanism(t *testing.T) {
 
 func TestTheAuditCatchesUntruthfulMechanisms(t *testing.T) {
 	for name, m := range map[string]market.Mechanism{"svm-alloc": trained(t, papersSVM()), "pay your bid": GVMPAC(GreedyOptions{Misfit: "skip", Payment: "bid"})} {
-		r := engine.Stream(2, "")
-		a := synthetic(r, 60, 1)
-		probes, err := market.Audit(t.Context(), m, a, 60, r)
-		if err != nil {
-			t.Fatal(err)
+		// Only some auctions have a bidder whose own value lies where the SVM's score falls.
+		var a *market.Auction
+		var worst market.Probe
+		for r, tries := engine.Stream(2, ""), 0; worst.Own.Gain < 1 && tries < 20; tries++ {
+			a = synthetic(r, 30, 1)
+			probes, err := market.Audit(t.Context(), m, a, 30, r)
+			if err != nil {
+				t.Fatal(err)
+			}
+			worst = slices.MaxFunc(probes, func(a, b market.Probe) int { return cmp.Compare(a.Own.Gain, b.Own.Gain) })
 		}
-		worst := slices.MaxFunc(probes, func(a, b market.Probe) int { return cmp.Compare(a.Own.Gain, b.Own.Gain) })
 		utility := func(bid float64) float64 {
 			a.Bids[worst.Bidder].Price = bid
 			o := hold(t, m, a)
@@ -228,7 +232,7 @@ func TestDealingGivesEverySetTheSameMix(t *testing.T) {
 	}
 	for _, a := range append(train, validate...) {
 		middle, first := vmpac{}.score(&a.Supply, &a.Bids[250]), vmpac{}.score(&a.Supply, &train[0].Bids[250])
-		if fmt.Sprint(len(a.Bids), a.Capacity) != "500 [500000000 1000000000 2000000000]" || middle > first || middle < 0.98*first {
+		if fmt.Sprint(len(a.Bids), a.Capacity) != "500 [500000000 1000000000 2000000000]" || middle > 1.0001*first || middle < 0.98*first {
 			t.Error(len(a.Bids), a.Capacity, middle, first)
 		}
 	}

@@ -48,6 +48,9 @@ func Train[M Method](ctx context.Context, m M, s *training.Session) (training.Re
 	if t.unproven > 0 {
 		s.Warn(fmt.Sprintf("learns from %d auctions whose optimum or payments are unproven", t.unproven))
 	}
+	if winners := t.winners(); winners < 10 {
+		s.Warn(fmt.Sprintf("learns from auctions with only %d winners each, which is too few to go by; raise its pool, or give it more bids", winners))
+	}
 	notes := map[string]string{"policy": m.name(), "resources": strings.Join(pool.Resources, ", "), "validation_error": fmt.Sprint(t.best.err)}
 	for _, p := range t.best.settings {
 		notes[p.name] = fmt.Sprint(p.value)

@@ -147,6 +147,16 @@ func (t *trial) offer(tensors learn.Tensors, settings ...setting) {
 	}
 }
 
+// winners is the mean number in the optimum of a validation set.
+func (t *trial) winners() (n int) {
+	for _, won := range slices.Concat(t.optima...) {
+		if won {
+			n++
+		}
+	}
+	return n / len(t.optima)
+}
+
 func (t *trial) curves() map[string][][2]float64 {
 	curves := map[string][][2]float64{}
 	for name, byValue := range t.errors {

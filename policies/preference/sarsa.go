@@ -2,6 +2,7 @@
 package preference
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 
@@ -24,6 +25,17 @@ type SARSAOptions struct {
 // Paper gives the options of Huang, Zhang and Zhang (2006), with the gaps that they leave filled.
 func Paper() SARSAOptions {
 	return SARSAOptions{Explore: "epsilon-greedy", Epsilon: 0.01, Temperature: 10, Cooling: "exponential", Mu: 0.01, LearningRate: 0.2, Discount: 0.9, Initial: 1}
+}
+
+// Check refuses options that the way of exploring would ignore.
+func (o *SARSAOptions) Check() error {
+	usual := Paper()
+	if softmax := o.Explore == "softmax"; softmax && o.Epsilon != usual.Epsilon {
+		return errors.New("epsilon is not used by softmax; remove one")
+	} else if !softmax && (o.Temperature != usual.Temperature || o.Cooling != usual.Cooling || o.Mu != usual.Mu) {
+		return errors.New(`temperature, cooling and mu are softmax's; add explore = "softmax"`)
+	}
+	return nil
 }
 
 func (o *SARSAOptions) temperature(step float64) float64 {

@@ -70,7 +70,9 @@ func OpenBids(path string, resources []string, timed bool) (*Bids, error) {
 	if len(bids.All) == 0 {
 		r.FailFile("has a header but no bids; export it again")
 	}
-	bids.sort()
+	if bids.sort(); len(bids.All) > 0 && bids.All[0].Arrival > 365*engine.Day {
+		bids.Warnings = append(bids.Warnings, path+": no bid arrives in the first year; if these are Unix times, subtract the first")
+	}
 	bids.SHA256 = f.SHA256()
 	return bids, f.Err()
 }

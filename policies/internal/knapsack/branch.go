@@ -30,7 +30,9 @@ func (s *Solver) branch(depth int, x *relaxation, taken []bool) bool {
 			break
 		}
 		child := s.level(depth).copy(x, x.bound-s.cutoff(), taken)
-		child.fix(s, item, value)
+		if !child.fix(s, item, value) && taken[item] != (value == 1) {
+			continue // a better solution has just ruled this side out
+		}
 		if taken[item] = value == 1; child.solve(s, s.cutoff()) && !s.branch(depth+1, child, taken) {
 			return false
 		}

@@ -35,6 +35,7 @@ type Solver struct {
 	capacity []float64
 	grains   []float64 // what a resource's weights were divided by
 	heaviest []float64 // weight, by resource
+	rounded  bool      // sums of weights may not be exact, which only branching allows for
 
 	root  *relaxation
 	order []int32 // by value for the price of the weights, best first
@@ -90,10 +91,12 @@ func (s *Solver) reduceWeights() {
 	s.weights = make([]float64, m*len(s.items))
 	for r, capacity := range s.room {
 		var divisor int64
+		var total float64
 		for _, item := range s.items {
-			divisor = gcd(divisor, item.Weights[r])
+			divisor, total = gcd(divisor, item.Weights[r]), total+float64(item.Weights[r])
 		}
 		divisor = max(divisor, 1)
+		s.rounded = s.rounded || total/float64(divisor) > 1<<52
 		for j, item := range s.items {
 			s.weights[j*m+r] = float64(item.Weights[r] / divisor)
 		}
@@ -155,7 +158,7 @@ func (s *Solver) search(ctx context.Context, limit int64, start []bool, excluded
 	proven := false
 	for turn := int64(1 << 21); !proven && s.work < limit && ctx.Err() == nil; turn *= 4 {
 		s.pause = s.work + min(turn, limit-s.work)
-		if proven = s.merger.search(); !proven {
+		if proven = !s.rounded && s.merger.search(); !proven {
 			if s.pause = s.work + min(turn/4, limit-s.work); s.merger.hopeless {
 				s.pause = limit
 			}

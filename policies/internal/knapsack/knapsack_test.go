@@ -37,6 +37,15 @@ func random(r *rand.Rand, n int) (items []Item, capacity []int64) {
 	return items, capacity
 }
 
+// nearlyEqual makes problems in which only the last digits of huge weights say what fits.
+func nearlyEqual(r *rand.Rand, n int) (items []Item, capacity []int64) {
+	base := []int64{1e9, 1e12, 1e17}[r.IntN(3)]
+	for range n {
+		items = append(items, Item{float64(1 + r.IntN(100)), []int64{base + r.Int64N(1e6)}})
+	}
+	return items, []int64{items[0].Weights[0] + items[r.IntN(n)].Weights[0] - r.Int64N(2)}
+}
+
 func bruteForce(items []Item, room []int64, without int) float64 {
 	if len(items) == 0 {
 		return 0
@@ -66,9 +75,12 @@ func check(t *testing.T, what string, seed uint64, s *Solver, taken []bool, want
 }
 
 func TestEachSearchAgreesWithBruteForce(t *testing.T) {
-	for seed := range uint64(3000) {
+	for seed := range uint64(10_000) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		items, capacity := random(r, r.IntN(15))
+		if seed%3 == 0 {
+			items, capacity = nearlyEqual(r, 2+r.IntN(7))
+		}
 		s, want := New(items, capacity), bruteForce(items, capacity, -1)
 		whole := s.Solve(t.Context(), 1e9)
 		if check(t, "both", seed, s, whole.Taken, want); whole.Gap != 0 {

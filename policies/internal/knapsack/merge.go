@@ -45,7 +45,7 @@ const (
 )
 
 func (g *merger) begin(s *Solver, prices []float64) {
-	g.Solver, g.prices, g.bound, g.hopeless = s, prices, dot(prices, s.capacity), false
+	g.Solver, g.prices, g.bound, g.hopeless = s, prices, dot(prices, s.capacity), s.rounded
 	g.base, g.losses, g.slack, g.tracked = g.base[:0], g.losses[:0], append(g.slack[:0], s.capacity...), g.tracked[:0]
 	for j, value := range s.values {
 		weights := s.weightsOf(int32(j))

@@ -80,18 +80,21 @@ func (x *relaxation) prices() []float64 {
 	return prices
 }
 
-// fix holds an item at 0 or 1. The relaxation must then be solved again.
-func (x *relaxation) fix(s *Solver, item int32, value float64) {
+// fix holds an item at 0 or 1, or reports that it is fixed already. The relaxation must then be solved again.
+func (x *relaxation) fix(s *Solver, item int32, value float64) bool {
 	if row := slices.IndexFunc(x.basis, func(b basic) bool { return b.variable == item }); row >= 0 {
 		x.basis[row].low, x.basis[row].top = value, value
-		return
+		return true
 	}
 	i := slices.IndexFunc(x.columns, func(c column) bool { return c.variable == item })
-	if c := &x.columns[i]; c.taken != (value == 1) {
+	if i < 0 {
+		return false
+	} else if c := &x.columns[i]; c.taken != (value == 1) {
 		x.bound -= c.loss
 		x.move(s, c, 1)
 	}
 	x.columns = slices.Delete(x.columns, i, i+1)
+	return true
 }
 
 func (c *column) direction() float64 {

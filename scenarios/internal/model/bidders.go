@@ -25,6 +25,7 @@ type bazaar struct {
 	rows, learners [2]int // of the file: those that runs have, and those that are kept for training
 	recipe         *recipe
 	optima         optima
+	crowd          int // if it is trained on: how many bidders share the capacity in the auction that the learner is for
 }
 
 func (m *Model) prepareMarket(replications int, inputs *Inputs) (*bazaar, error) {
@@ -82,8 +83,10 @@ func (b *bazaar) checkTasks(inputs *Inputs) error {
 	}
 	run, usable := Run{Seed: b.Seed()}, 0
 	on := b.platform(run)
-	for range b.needs(run, on) {
-		usable++
+	for t := range b.needs(run, on) {
+		if usable++; t.Need.Memory > 0 && b.VM != nil && b.VM.Memory == nil && on.Hosts[0].Memory > 0 && usable < 1000 {
+			inputs.Warn("the tasks' memory is not for sale, so hosts may be given more than they have; name it, like market.unit_cost.memory = 0")
+		}
 	}
 	if all := b.workload(run, on).Demand().Tasks; usable < min(all, 2) {
 		return fmt.Errorf("the trace does not record %v, which the market's rules are of; change them", b.recipe)

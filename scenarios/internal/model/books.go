@@ -1,9 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/market"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -18,7 +20,8 @@ type books struct {
 	fates                  [market.Unserved + 1]int
 	welfare, revenue, cost float64
 	wait                   float64
-	priced                 bool // the mechanism sets payments
+	priced                 bool           // the mechanism sets payments
+	leases                 map[int32]sale // on hosts, those that have not ended
 
 	rounds, unproven, inexact int
 	gap, paymentGap           float64 // the largest
@@ -51,18 +54,38 @@ func (k *books) held(a *market.Auction, o market.Outcome) {
 	}
 }
 
+// A sale's amounts are for an hour, if the market has rounds.
+type sale struct {
+	net, payment, cost float64
+	duration           engine.Time
+}
+
+// settle counts the hours that fall within the run.
+func (k *books) settle(s sale, start engine.Time) {
+	hours := 1.0
+	if k.Period > 0 {
+		hours = float64(min(s.duration, cmp.Or(k.spec.Until, engine.Horizon)-start)) / float64(engine.Hour)
+	}
+	k.welfare, k.revenue, k.cost = k.welfare+hours*s.net, k.revenue+hours*s.payment, k.cost+hours*s.cost
+}
+
+func (k *books) leaseEnds(o *cluster.Outcome) {
+	if len(o.Shares) > 0 {
+		k.settle(k.leases[o.Task.ID], o.Start)
+	}
+	delete(k.leases, o.Task.ID)
+}
+
 func (k *books) departs(d *market.Departure) {
 	k.fates[d.Fate]++
 	b, won := d.Bid, d.Fate == market.Won
 	if won {
-		hours := 1.0
-		if until := k.spec.Until; k.Period > 0 {
-			if hours = float64(b.Duration) / float64(engine.Hour); until > 0 {
-				hours = min(hours, float64(until-d.At)/float64(engine.Hour))
-			}
+		s := sale{k.supply.Net(b), d.Payment, k.supply.Cost(b.Bundle), b.Duration}
+		if k.wait += (d.At - b.Arrival).Seconds(); k.leases != nil {
+			k.leases[b.ID] = s
+		} else {
+			k.settle(s, d.At)
 		}
-		k.welfare, k.revenue, k.cost = k.welfare+hours*k.supply.Net(b), k.revenue+hours*d.Payment, k.cost+hours*k.supply.Cost(b.Bundle)
-		k.wait += (d.At - b.Arrival).Seconds()
 	}
 	if k.table == nil {
 		return
@@ -108,9 +131,9 @@ func (k *books) record(r *study.Record) {
 		}
 	}
 	if k.unproven > 0 {
-		m["optimality_gap"], r.Notes["auction in which the search reached its work_limit: the allocation is NOT proven optimal, and may fall short by the gap"] = k.gap, k.unproven
+		m["optimality_gap"], r.Notes["the search reached its work_limit, so the allocation is NOT proven optimal, and may fall short by the gap"] = k.gap, k.unproven
 	}
 	if k.inexact > 0 {
-		m["payment_gap"], r.Notes["auction in which the search reached its work_limit: payments may be off by the payment gap, and so not truthful"] = k.paymentGap, k.inexact
+		m["payment_gap"], r.Notes["the search reached its work_limit, so payments may be off by the payment gap, and so not truthful"] = k.paymentGap, k.inexact
 	}
 }

@@ -29,7 +29,7 @@ func marketMetrics(resources []string, inRounds bool) []study.Metric {
 		{Name: "wait_mean_s", Title: "mean wait", Unit: "s", Better: lower, Shown: tabled},
 		{Name: "bidders", Title: "bidders"},
 		{Name: "bidders_lost", Title: "lost"},
-		{Name: "bidders_refused", Title: "refused"},
+		{Name: "bidders_refused", Title: "refused", Shown: map[bool]study.Shown{true: study.UnlessZero}[inRounds]},
 		{Name: "bidders_unserved", Title: "unserved", Better: lower},
 		{Name: "wins_unplaced", Title: "unplaced", Better: lower, Shown: study.UnlessZero},
 		{Name: "rounds", Title: "rounds"},
@@ -52,7 +52,10 @@ func marketMetrics(resources []string, inRounds bool) []study.Metric {
 }
 
 func (b *bazaar) presentation() study.Presentation {
-	p := study.Presentation{Metrics: marketMetrics(b.Resources, b.Period > 0), Headline: "welfare", TradeOff: [2]string{"welfare", "revenue"}, TimesTraining: true}
+	p := study.Presentation{
+		Metrics: marketMetrics(b.Resources, b.Period > 0), Headline: "welfare", TradeOff: [2]string{"welfare", "revenue"}, TimesTraining: true,
+		Caveat: "Some searches were cut short, so not every optimum is proven",
+	}
 	for _, parameter := range []string{"lambda", "c", "sigma"} {
 		p.Sections = append(p.Sections, study.Section{
 			Curve: "validation " + parameter, Heading: "Learning", Title: "Least validation error against " + parameter, Marked: true,

@@ -2,6 +2,7 @@
 package model
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -102,14 +103,19 @@ func (m *Model) Reads() string {
 			reads = append(reads, s.trace.SHA256)
 		}
 	}
-	if b, ok := m.subject.(*bazaar); ok && b.file != nil {
-		reads = append(reads, b.file.SHA256)
+	if b, ok := m.subject.(*bazaar); ok {
+		if reads = append(reads, b.crowd); b.file != nil {
+			reads = append(reads, b.file.SHA256)
+		}
 	}
 	return study.Digest(reads)
 }
 
 // Suits finds out whether a policy, with its model if it has one, can be made for this scenario.
 func (m *Model) Suits(choice spec.Choice) error {
+	if b, ok := m.subject.(*bazaar); ok && b.file != nil && bytes.Contains(choice.Model, []byte(b.digest(b.rows))) {
+		return errors.New("the model was trained on the bids that it would price, which would let a false bid pay; train one on past bids")
+	}
 	policy, err := choice.New(choice.Options, choice.Model)
 	if particular, ok := policy.(interface{ CheckResources([]string) error }); ok && err == nil {
 		return particular.CheckResources(m.Sells())

@@ -38,7 +38,7 @@ func (b *bazaar) holdRounds(ctx context.Context, run Run, env study.Env, mechani
 	var hosts *cluster.Cluster
 	free := &player{engine: e, until: b.spec.Until, drains: true}
 	if config.Done = free.done; len(on.Hosts) > 0 {
-		if hosts, err = b.newHosts(e, run, on, env); err != nil {
+		if hosts, err = b.newHosts(e, run, on, env, books); err != nil {
 			return nil, err
 		}
 		provider := b.hosting(on)
@@ -63,12 +63,15 @@ func (b *bazaar) holdRounds(ctx context.Context, run Run, env study.Env, mechani
 	return largest, err
 }
 
-func (b *bazaar) newHosts(e *engine.Engine, run Run, on *site, env study.Env) (*cluster.Cluster, error) {
+func (b *bazaar) newHosts(e *engine.Engine, run Run, on *site, env study.Env, books *books) (*cluster.Cluster, error) {
 	placer, err := run.build(policies.PlacementSlot, nil)
 	if err != nil {
 		return nil, err
 	}
-	return cluster.New(e, cluster.Config{Platform: on.Platform, Placer: placer.(cluster.Placer), Leases: true, Audit: env.Audit, Timeline: run.Replication == 0})
+	books.leases = map[int32]sale{}
+	return cluster.New(e, cluster.Config{
+		Platform: on.Platform, Placer: placer.(cluster.Placer), Leases: true, Observe: books.leaseEnds, Audit: env.Audit, Timeline: run.Replication == 0,
+	})
 }
 
 func (b *bazaar) runHosts(ctx context.Context, hosts *cluster.Cluster, on *site, record *study.Record) error {

@@ -62,24 +62,31 @@ func (b *bazaar) auction(run Run, on *site, most int) *market.Auction {
 	return a
 }
 
+// size is the number of bidders in the first replication's one auction.
+func (b *bazaar) size() (n int) {
+	if b.file == nil && b.Bidders > 0 {
+		return b.Bidders
+	}
+	run := Run{Seed: b.Seed()}
+	on := b.platform(run)
+	for range b.bidders(run, on, new(b.supply(on, 0)), 0) {
+		n++
+	}
+	return n
+}
+
 // lesson gives a learner an auction of at most so many bidders, in which capacity is as scarce as in the runs.
 func (b *bazaar) lesson(run Run, bidders int) *market.Auction {
-	on := b.platform(run)
+	on, most := b.platform(run), 1_000_000
 	if b.file == nil && b.Bidders > 0 {
-		a := b.auction(run, on, bidders)
-		for r, capacity := range b.supply(on, b.Bidders).Capacity {
-			a.Capacity[r] = workloads.QuantityOf(min(capacity.Float()*float64(bidders)/float64(b.Bidders), workloads.MaxQuantity))
-		}
-		return a
+		most = bidders
 	}
-	const enough = 1_000_000
-	a := b.auction(run, on, enough)
+	a := b.auction(run, on, most)
 	if b.Period > 0 {
 		a = a.Equivalent(a.Bids)
-	} else if b.file != nil {
-		// The runs' rows have the whole capacity, so the learners' have it in proportion.
-		for r, capacity := range b.supply(on, b.rows[1]-b.rows[0]).Capacity {
-			a.Capacity[r] = workloads.QuantityOf(min(capacity.Float()*float64(len(a.Bids))/float64(b.rows[1]-b.rows[0]), workloads.MaxQuantity))
+	} else {
+		for r, capacity := range b.supply(on, b.crowd).Capacity {
+			a.Capacity[r] = workloads.QuantityOf(min(capacity.Float()*float64(len(a.Bids))/float64(max(1, b.crowd)), workloads.MaxQuantity))
 		}
 	}
 	return sample(a, bidders, run.Seed, "market/lesson")

@@ -41,6 +41,9 @@ func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice,
 		Warn: func(text string) { env.Log.Warn().Msg(learner.Label + " " + text) },
 	}
 	if b, ok := m.subject.(*bazaar); ok {
+		if b.file != nil {
+			notes["bids"] = b.digest(b.learners)
+		}
 		session.Auction = func(bidders int) *market.Auction { return b.lesson(episode(0, false), bidders) }
 	}
 	if session.Resume != nil {
@@ -117,14 +120,6 @@ func (m *Model) Overlaps(evaluated *Model) bool {
 		}
 	}
 	return false
-}
-
-// SharesBids reports whether a learner that trains on this model would see bids that the other prices.
-func (m *Model) SharesBids(evaluated *Model) bool {
-	own, ok := m.subject.(*bazaar)
-	other, both := evaluated.subject.(*bazaar)
-	return ok && both && own.file != nil && other.file != nil && own.file.SHA256 == other.file.SHA256 &&
-		own.learners[0] < other.rows[1] && other.rows[0] < own.learners[1]
 }
 
 // FairTraining says how to keep learners off the tasks of this model.

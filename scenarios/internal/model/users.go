@@ -53,7 +53,7 @@ func userMetrics() []study.Metric {
 }
 
 func (clientele) presentation() study.Presentation {
-	return study.Presentation{Metrics: userMetrics(), Headline: "reward_final", Sections: []study.Section{
+	return study.Presentation{Metrics: userMetrics(), Headline: "reward_final", Caveat: "Not every adviser recovered", Sections: []study.Section{
 		{Curve: "reward", Heading: "Learning", Title: "Reward against step", Pooled: true, X: study.Axis{Title: "step"}, Y: study.Axis{Title: "mean reward"}},
 		{Curve: "recovery", Heading: "Learning", Title: "Recovery after a change", Pooled: true, X: study.Axis{Title: "steps since the change"}, Y: study.Axis{Title: "expected reward"}},
 	}}
@@ -96,11 +96,14 @@ func satisfactionRecord(s market.Satisfaction) study.Record {
 	if n := min(len(after), market.FinalSteps); n > 0 {
 		m["reward_after_change"] = stat.Mean(after[:n], s.Witnesses[:n])
 	}
-	// An adviser that had learnt next to nothing has nothing to recover.
-	if lag := slices.IndexFunc(after, func(u float64) bool { return u >= 0.9*s.Before }); lag >= 0 && s.Before > 0.05*m["reward_ceiling"] {
-		m["recovery_steps"] = float64(lag)
-	}
 	record := study.Record{Metrics: m, Curves: map[string]study.Curve{}}
+	switch lag := slices.IndexFunc(after, func(u float64) bool { return u >= 0.9*s.Before }); {
+	case s.Before <= 0.05*m["reward_ceiling"]: // it had learnt next to nothing
+	case lag >= 0:
+		m["recovery_steps"] = float64(lag)
+	default:
+		record.Notes = map[string]int{fmt.Sprintf("no recovery within %s of a change", study.Count(len(after), "step")): 1}
+	}
 	addCurves(record.Curves, map[string][][2]float64{"reward": binned(s.Rewards), "recovery": binned(after)})
 	return record
 }

@@ -88,7 +88,7 @@ func (r *Report) caveat(verdicts []verdict) string {
 		return fmt.Sprintf("INCOMPLETE: of %s, %d failed and %d are missing. ", study.Count(len(r.Plan.Runs), "run"), len(failed), len(missing))
 	}
 	if r.any(func(result *study.Result) bool { return len(result.Notes) > 0 }) && len(verdicts) > 0 {
-		return "Not all the work was done, and the figures cover only what was; see the notes. "
+		return cmp.Or(r.Plan.Caveat, "Not all the work was done, and the figures cover only what was") + "; see the notes. "
 	}
 	return ""
 }

@@ -114,6 +114,10 @@ func (s *Scenario) checkMarket() error {
 		return document.Errorf("market", "has both capacity and capacity_per_bidder; keep one")
 	case m.Period > 0 && (m.CapacityPerBidder != nil || m.Bidders > 0):
 		return document.Errorf("market", "in rounds, the bidders are the tasks of [workload] or the rows of bids; remove bidders and capacity_per_bidder")
+	case m.Period > 0 && m.WorkLimit != nil:
+		return document.Errorf("market.work_limit", "is for the optimum of one auction; in rounds, give it to vcg or optimal")
+	case slices.ContainsFunc(s.Hosts, func(h Hosts) bool { return h.Price.Given() }) || s.Workload.any(func(w Source) bool { return w.Warmup+w.Noise > 0 }):
+		return errors.New("a market takes no account of the hosts' price, or of a workload's warmup and noise; remove them, and give costs as market.unit_cost")
 	case m.Train.Range != nil && m.Bids == "":
 		return document.Errorf("market.train", "divides a file of bids; for a trace, use workload.train")
 	}
@@ -124,6 +128,10 @@ func (s *Scenario) checkMarket() error {
 	}
 	if err := s.checkPlatform(); err != nil {
 		return err
+	}
+	needsMemory := s.Workload.any(func(w Source) bool { return w.Trace == nil && (w.Memory.Given() || w.Preset == "borg-like") })
+	if hosted {
+		m.completeVM(needsMemory && m.Bids == "" && slices.ContainsFunc(s.Hosts, func(h Hosts) bool { return h.Memory.Given() }))
 	}
 	return document.At("market", cmp.Or(checkSplit(m.Train, "file"), m.nameResources(hosted), m.checkBidders(&s.Workload)))
 }
@@ -138,7 +146,6 @@ func (m *Market) nameResources(hosted bool) error {
 		}
 	}
 	if add(slices.Concat(document.Keys(m.Capacity), document.Keys(m.CapacityPerBidder))); hosted {
-		m.completeVM()
 		add(slices.Concat(document.Keys(m.VM.Cores), document.Keys(m.VM.Memory)))
 	}
 	const most = 64
@@ -163,16 +170,16 @@ func (m *Market) nameResources(hosted bool) error {
 }
 
 // completeVM takes a resource called cpu or cores for cores, and one called memory for GiB.
-func (m *Market) completeVM() {
+func (m *Market) completeVM(withMemory bool) {
 	m.VM = cmp.Or(m.VM, new(WinnersVM))
-	named := slices.Concat(m.Resources, document.Keys(m.UnitCost), document.Keys(m.Demand), document.Keys(m.Traced))
+	named := slices.Concat(document.Keys(m.Capacity), document.Keys(m.UnitCost), document.Keys(m.Demand), document.Keys(m.Traced))
 	has := func(name string) bool {
 		return slices.ContainsFunc(named, func(n string) bool { return document.Same(n, name) })
 	}
 	if m.VM.Cores == nil {
 		m.VM.Cores = map[string]Fixed[cores]{map[bool]string{true: "cores", false: "cpu"}[has("cores") && !has("cpu")]: 1}
 	}
-	if m.VM.Memory == nil && has("memory") {
+	if m.VM.Memory == nil && (withMemory || has("memory")) {
 		m.VM.Memory = map[string]Fixed[machineSize]{"memory": Fixed[machineSize](workloads.GiB)}
 	}
 }

@@ -55,6 +55,8 @@ func (s *Scenario) Check() error {
 		return document.Errorf("energy.price", "needs a power curve on the hosts or the VMs")
 	case (s.Users != nil || s.Market != nil) && (s.Output.Machines == "csv" || s.Output.Tasks == "parquet" || s.Output.GroupBy != ""):
 		return document.Errorf("output", `machines, group_by and Parquet are for scheduled tasks; a market has bidders = "csv"`)
+	case s.Market == nil && s.Output.Bidders == "csv":
+		return document.Errorf("output.bidders", "needs a [market]")
 	case s.Users != nil:
 		return s.checkUsers()
 	case s.Market != nil:

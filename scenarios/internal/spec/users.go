@@ -54,6 +54,10 @@ func (u *Users) Check() error {
 	switch side := int64(2*u.Radius + 1); {
 	case int64(u.Count)*int64(u.Contexts)*side*side > mostPreferences:
 		return fmt.Errorf("count × contexts × (2 radius + 1)² is above the limit of %d; lower the count, and use replications", mostPreferences)
+	case float64(u.Steps)*u.Interval.Seconds() >= engine.Horizon.Seconds():
+		return errors.New("steps × interval is past the limit of 146 years; shorten the interval")
+	case u.Utility == "random" && (u.Scale > 0 || u.Weights.Range != nil):
+		return errors.New("a random utility has no weights and no scale; remove them")
 	case u.Scale > 0 && u.Scale < float64(u.Radius):
 		return document.Errorf("scale", "must be at least the radius, so that every utility lies from -1 to 1")
 	case u.Contexts == 1 && (u.ContextChange.At != nil || u.ContextChange.Chance > 0):

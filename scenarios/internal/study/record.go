@@ -50,7 +50,8 @@ type Presentation struct {
 	Ablated   []string  `json:"ablated,omitempty"`    // the metrics on which ablations are compared
 	Sections  []Section `json:"sections"`
 
-	TimesTraining bool `json:"times_training,omitempty"` // the report shows how long each training took
+	Caveat        string `json:"caveat,omitempty"`         // what it means that a run has notes, if not that work was left undone
+	TimesTraining bool   `json:"times_training,omitempty"` // the report shows how long each training took
 }
 
 // A Metric describes one of a model's figures.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/scenarios"
 	"github.com/virga/virga/scenarios/internal/testenv"
 )
 
@@ -84,5 +86,46 @@ func TestForgettingSpeedsRecoveryFromAHiddenChange(t *testing.T) {
 	seen, hidden, forgetful := o.metric(2, "recovery_steps"), o.metric(6, "recovery_steps"), o.metric(7, "recovery_steps")
 	if !(seen > 30 && seen < 150 && math.IsNaN(hidden) && forgetful > 100 && forgetful < 250) {
 		t.Error(seen, hidden, forgetful)
+	}
+}
+
+func TestLearnersMeetTheScarcityOfTheAuctionThatTheyAreFor(t *testing.T) {
+	r, rows := engine.Stream(1, ""), []string{"cpu,bid,arrival,runtime,cores\n"}
+	for range 5500 {
+		cpu := 1 + r.IntN(16)
+		rows = append(rows, fmt.Sprintf("%d,%d,0,1,%d\n", cpu, 1+r.IntN(100), cpu))
+	}
+	past := write(t, filepath.Join(t.TempDir(), "past.csv"), rows[0]+strings.Join(rows[501:], ""))
+	for scenario, text := range map[string]string{
+		`market = { bids = "tasks.csv", capacity = { cpu = 2000 } }` + fmt.Sprintf("\ntraining.market.bids = %q", past):               strings.Join(rows[:501], ""),
+		`market = { bids = "tasks.csv", capacity = { cpu = 20000 }, train = [0, 0.1] }`:                                               strings.Join(rows, ""),
+		"market = { bid = { uniform = [1, 100] }, capacity = { cpu = 20000 } }\nworkload = { trace = 'tasks.csv', train = [0, 0.1] }": strings.Join(rows, ""),
+	} {
+		within(t, scenario, runText(t, scenario+"\npolicies.auction = 'ln-alloc'", text).metric(0, "welfare_share"), 1, 0.01)
+	}
+}
+
+func TestAModelIsRefusedTheBidsThatItLearntFrom(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "past.csv"), "cpu,bid\n1,5\n2,7\n1,2\n3,9\n2,8\n1,1\n")
+	write(t, filepath.Join(dir, "live.csv"), "cpu,bid\n2,5\n1,7\n")
+	path := write(t, filepath.Join(dir, "s.toml"), "market = { bids = 'live.csv', capacity = { cpu = 2 } }\ntraining.market.bids = 'past.csv'\npolicies.auction = 'dual-price'")
+	models, _ := filepath.Glob(filepath.Join(runFile(t, path).folder, "models", "*", "*.safetensors"))
+	stored := fmt.Sprintf("policies.auction={ use = 'dual-price', model = %q }", models[0])
+	within(t, "welfare", runFile(t, path, stored).metric(0, "welfare"), 7, 0)
+	for set, want := range map[string]string{"market.bids=" + filepath.Join(dir, "past.csv"): "trained on the bids that it would price", "market={ capacity = { gpu = 1 }, bidders = 2, bid = 1, demand.gpu = 1 }": "trained on cpu, not on gpu"} {
+		if _, err := scenarios.Load(path, scenarios.Options{Set: []string{stored, set}}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, not %q", err, want)
+		}
+	}
+}
+
+func TestWinnersHoldTheirMemoryAndPayOnlyOnceTheyRun(t *testing.T) {
+	const scenario = `
+		hosts = [{ count = 2, cores = 8, memory = "8 GiB" }]
+		workload = { count = 10, runtime = "1 h", memory = "8 GiB" }
+		market = { period = 60, bid = 3, vm.boot = "20 min" }`
+	for until, hours := range map[string]float64{"10 min": 0, "50 min": 0.5, "2 h": 1} {
+		within(t, "welfare by "+until, runText(t, scenario, "", "until="+until).metric(0, "welfare"), 2*3*hours, 1e-9)
 	}
 }
