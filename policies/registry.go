@@ -7,6 +7,7 @@ import (
 
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/market"
+	"github.com/virga/virga/entities/swarm"
 	"github.com/virga/virga/policies/auction"
 	"github.com/virga/virga/policies/dag"
 	"github.com/virga/virga/policies/dispatch"
@@ -15,6 +16,7 @@ import (
 	"github.com/virga/virga/policies/preference"
 	"github.com/virga/virga/policies/search"
 	"github.com/virga/virga/policies/training"
+	"github.com/virga/virga/policies/upload"
 )
 
 // A Slot is a kind of decision, and a key of a scenario's [policies].
@@ -26,6 +28,7 @@ const (
 	PlacementSlot Slot = "placement"
 	AuctionSlot   Slot = "auction"
 	ServiceSlot   Slot = "service"
+	UploadSlot    Slot = "upload"
 )
 
 // A Policy is a named way to fill a slot.
@@ -76,6 +79,11 @@ func Adviser[O any](name, summary string, defaults O, build func(O) market.Advis
 	return fixed(ServiceSlot, name, summary, defaults, build)
 }
 
+// Uploader describes a policy that picks whom a peer uploads to.
+func Uploader[O any](name, summary string, defaults O, build func(O) swarm.Uploader) Policy {
+	return fixed(UploadSlot, name, summary, defaults, build)
+}
+
 func fixed[O, P any](slot Slot, name, summary string, defaults O, build func(O) P) Policy {
 	return Policy{slot, name, summary, defaults, func(options any, _ []byte) (any, error) { return build(options.(O)), nil }, nil}
 }
@@ -90,6 +98,12 @@ func Learner[O training.Courses](name, summary string, defaults O,
 func LearnedMechanism[O training.Courses](name, summary string, defaults O,
 	train func(context.Context, O, *training.Session) (training.Result, error), build func(O, []byte) (market.Mechanism, error)) Policy {
 	return learned(AuctionSlot, name, summary, defaults, train, build)
+}
+
+// LearnedUploader describes an uploader that is trained before it runs.
+func LearnedUploader[O training.Courses](name, summary string, defaults O,
+	train func(context.Context, O, *training.Session) (training.Result, error), build func(O, []byte) (swarm.Uploader, error)) Policy {
+	return learned(UploadSlot, name, summary, defaults, train, build)
 }
 
 func learned[O, P any](slot Slot, name, summary string, defaults O,
@@ -163,5 +177,12 @@ func Builtin() []Policy {
 		Adviser("sarsa", "Learns each user's value of each move, in a table.", preference.Paper(), preference.SARSA),
 		Adviser("thompson", "Takes the utility to be linear, and walks to the best profile under weights drawn from its belief.", preference.ThompsonOptions{Every: 10}, preference.Thompson),
 		Adviser("random", "Makes any move.", noOptions{}, plain(preference.Random)),
+
+		Uploader("optimistic", "Repays whoever gave it most in the last tick, and otherwise picks at random, as BitTorrent does.", noOptions{}, plain(upload.Optimistic)),
+		Uploader("tit-for-tat", "Repays whoever gave it most in the last tick, and otherwise idles.", noOptions{}, plain(upload.TitForTat)),
+		Uploader("random", "Picks any neighbour that wants something.", noOptions{}, plain(upload.Random)),
+		Uploader("free-rider", "Never uploads while it is a leecher.", noOptions{}, plain(upload.FreeRider)),
+		Uploader("reply-rate", "Picks the neighbour that has answered it most often, and has given least unasked.", upload.HistoryOptions{History: 20}, upload.ReplyRate),
+		LearnedUploader("dqn", "Learns the value of each neighbour from its history of uploads and downloads.", upload.Recommended(), upload.Train, upload.DQN),
 	}
 }

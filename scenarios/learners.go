@@ -90,6 +90,9 @@ func (p *planner) equip(l lineUp, v *spec.Variant, evaluated *model.Model, slots
 			}
 			err = document.At(key+".model", err)
 		case options.Course(0) != nil:
+			if err = evaluated.SuitsOptions(choice.Options); err != nil {
+				return nil, document.At(key, err)
+			}
 			choice.Training, err = p.addTraining(choice, v, evaluated, slots)
 			trainings = append(trainings, choice.Training)
 		}
@@ -107,32 +110,41 @@ func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *m
 	if err != nil {
 		return "", err
 	}
-	machines := max(g.model.MostMachines(), evaluated.MostMachines())
-	if options.Training().Retrain || !slices.Equal(g.model.Sells(), evaluated.Sells()) ||
-		study.Digest(options.Course(machines)) != study.Digest(options.Course(g.model.MostMachines())) {
+	width := func() int {
+		if learner.Slot == policies.UploadSlot {
+			return evaluated.Width(learner.Slot) // fewer peers are no part of more
+		}
+		return max(g.model.Width(learner.Slot), evaluated.Width(learner.Slot))
+	}
+	machines := width()
+	if options.Training().Retrain || !slices.Contains(g.model.Slots(), learner.Slot) || !slices.Equal(g.model.Sells(), evaluated.Sells()) ||
+		study.Digest(options.Course(machines)) != study.Digest(options.Course(g.model.Width(learner.Slot))) {
 		if g, err = p.prepareGround(v.Tree); err != nil {
 			return "", err
 		}
-		machines = max(g.model.MostMachines(), evaluated.MostMachines())
+		machines = width()
 	}
 	if err := g.model.KeepsOff(evaluated); err != nil {
 		return "", fmt.Errorf("%s %w", learner.Label, err)
-	} else if g.model.Overlaps(evaluated) {
+	} else if learner.Slot != policies.UploadSlot && g.model.Overlaps(evaluated) {
 		p.inputs.Warn("%s is trained on the very tasks that it is evaluated on; for a fair test, %s", learner.Label, evaluated.FairTraining())
 	}
 	team := lineUp{}
 	for _, slot := range slots {
-		team[slot.Name] = slot.Choices[0]
+		// Two learners do not wait for each other.
+		if team[slot.Name] = slot.Choices[0]; slot.Choices[0].Train != nil {
+			team[slot.Name] = slot.Default
+		}
 	}
 	delete(team, learner.Slot)
 	id = study.Slug(learner.Name) + "-" + study.Digest(g.identity, team.identity(), options.Course(machines))
 	if team[learner.Slot] = learner; slices.ContainsFunc(p.plan.Trainings, func(r *study.Run) bool { return r.ID == id }) {
 		return id, nil
 	}
-	notes := map[string]string{"trained_on": g.model.DescribeTraining(), "scenario": string(study.JSON(document.WithoutPaths(g.tree))), "virga": study.Version()}
+	notes := map[string]string{"trained_on": g.model.DescribeTraining(learner.Slot), "scenario": string(study.JSON(document.WithoutPaths(g.tree))), "virga": study.Version()}
 	p.plan.Trainings = append(p.plan.Trainings, &study.Run{ID: id, Seed: g.model.Seed(), Do: func(ctx context.Context, env study.Env) (study.Record, error) {
 		return g.model.Train(ctx, team, learner.Slot, machines, notes, env)
 	}})
-	p.trained = append(p.trained, fmt.Sprintf("%s is trained first, on %s", learner.Label, g.model.DescribeTraining()))
+	p.trained = append(p.trained, fmt.Sprintf("%s is trained first, on %s", learner.Label, g.model.DescribeTraining(learner.Slot)))
 	return id, nil
 }

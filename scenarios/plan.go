@@ -21,8 +21,9 @@ type planner struct {
 	study    *spec.Study
 	registry []policies.Policy
 	inputs   *model.Inputs
-	varies   bool // some configuration has something random
-	listed   int  // runs, counted for each combination that they serve
+	varies   bool            // some configuration has something random
+	shapes   map[string]bool // of the configurations whose metrics the plan has
+	listed   int             // runs, counted for each combination that they serve
 
 	base, first document.Table // the configuration before the cases and the sweep, and the first after
 	shared      *ground
@@ -75,6 +76,9 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 	first := len(p.plan.Combinations)
 	if first == 0 {
 		p.plan.Presentation, p.plan.Description = m.Presentation(), m.Describe()
+	} else if shape := study.Digest(m.Slots(), m.Sells(), parsed.Swarm != nil && parsed.Swarm.Size > 0); !p.shapes[shape] {
+		p.plan.Add(m.Presentation())
+		p.shapes[shape] = true
 	}
 	configuration := study.Digest(document.WithoutPaths(document.Without(v.Tree, "policies", "seed")), m.Reads())
 	lineUps, err := cross(slots)

@@ -59,7 +59,7 @@ func prepare(tree document.Table, options Options, inputs *model.Inputs) (*Scena
 		return nil, err
 	}
 	s := &Scenario{plan: &study.Plan{Version: study.FormatVersion}, simulations: map[string]simulation{}, log: options.Log}
-	p := planner{Scenario: s, registry: append(policies.Builtin(), options.Policies...), inputs: inputs}
+	p := planner{Scenario: s, registry: append(policies.Builtin(), options.Policies...), inputs: inputs, shapes: map[string]bool{}}
 	var err error
 	if p.study, err = spec.ParseStudy(tree); err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ type Config struct {
 	// Leases makes a cluster of hosts whose VMs and tasks all come through Lease. It has no Tasks and no Scheduler.
 	Leases bool
 
+	// Images, if set, makes a VM wait for its host to have an image. It needs hosts that carry VMs.
+	Images Images
 	// Workflows is needed if any task is Linked.
 	Workflows workloads.Finder
 	// Noise, if set, gives the factor by which a task turns out longer than any scheduler is told. It must give the same each time.
@@ -58,7 +60,8 @@ type Cluster struct {
 	sizes    sizes
 	index    machineIndex
 	large    *warmer // nil unless there are many machines
-	fabric   *fabric // nil without workflows
+	fabric   *fabric // nil without workflows and images
+	images   ImageSource
 	leases   *leases // nil without them
 
 	tasks     taskStore
@@ -108,7 +111,17 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 	}
 	if config.Workflows != nil {
 		c.workflows = workflows{config.Workflows, map[taskKey]*workflow{}, map[taskKey]*node{}}
+	}
+	if config.Workflows != nil || config.Images != nil {
 		c.fabric = newFabric(e, config.Network, config.Hosts)
+	}
+	if config.Images != nil {
+		var err error
+		if !c.virtual || len(config.Hosts) == 0 {
+			return nil, errors.New("images need hosts that carry VMs")
+		} else if c.images, err = config.Images(&c.fabric.tree, c.fabric.flows, c.fabric.hosts); err != nil {
+			return nil, err
+		}
 	}
 	if err := c.build(config.Platform); err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ type host struct {
 	meter   *meter
 	sleeper *sleeper
 	vms     []*machine
+	image   imageState
 	speed   float64 // share of the rated
 	demand  float64 // MIPS
 	share   float64

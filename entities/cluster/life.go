@@ -18,6 +18,7 @@ type life struct {
 	demand   float64 // as its host last heard it
 
 	from, to engine.Time // placed, released
+	upAt     engine.Time // when it has booted, or would if the image were there
 	reserved []TaskID    // started, but yet to have their data or a host that is awake
 	sleeper  *sleeper    // its host's
 	used     bool        // as that last heard
@@ -133,15 +134,7 @@ func (m *machine) create() {
 		}
 		m.meter = m.host.meter
 	}
-	if l.spec.Boot > 0 {
-		l.status = booting
-		c.engine.At(l.from.Add(l.spec.Boot), engine.Completion, func() {
-			if l.status == booting {
-				l.status = up
-				m.refresh()
-			}
-		})
-	}
+	m.boot()
 	m.refresh()
 }
 

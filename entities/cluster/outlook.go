@@ -67,7 +67,7 @@ func (o *outlook) rebuild(m *machine) {
 		return
 	}
 	if o.speed = m.coreSpeed(); l.status == booting {
-		o.opens = l.from.Add(l.spec.Boot)
+		o.opens = max(l.upAt, m.cluster.engine.Now())
 	}
 	if s := l.sleeper; s.dormant() && s.state == asleep {
 		o.delay = s.Up

@@ -25,7 +25,7 @@ type sleeper struct {
 
 	state wakefulness
 	until engine.Time // when the state ends, if the timer is set
-	users int         // machines with a task
+	users int         // machines with a task, and an image on its way
 }
 
 type wakefulness uint8
@@ -90,6 +90,9 @@ func (s *sleeper) enter(state wakefulness, watts float64) {
 		}
 		c.setWatts(s.meter, watts)
 	}
+	if c.images != nil {
+		c.tellImages(&c.hosts[s.host], state == awake)
+	}
 	var machines []*machine
 	if c.virtual {
 		machines = slices.Clone(c.hosts[s.host].vms)
@@ -122,12 +125,20 @@ func (m *machine) noteUse() {
 	if s == nil || used == l.used {
 		return
 	}
-	if l.used = used; !used {
-		if s.users--; s.users == 0 {
-			s.lasts(s.After)
-		}
-		return
+	if l.used = used; used {
+		s.hold()
+	} else {
+		s.letGo()
 	}
+}
+
+func (s *sleeper) letGo() {
+	if s.users--; s.users == 0 {
+		s.lasts(s.After)
+	}
+}
+
+func (s *sleeper) hold() {
 	switch s.users++; s.state {
 	case awake:
 		s.timer.Cancel()

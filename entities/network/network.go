@@ -49,8 +49,7 @@ type flow struct {
 	left    float64 // bytes
 	rate    float64
 	updated engine.Time
-	round   uint64 // the last sharing that it was part of
-	fixed   bool   // its rate is settled in that one
+	doubted bool // the next sharing sets its rate
 }
 
 // A Flow is a transfer under way.
@@ -123,6 +122,7 @@ func (f *flow) join() {
 		f.places, l.crossings = append(f.places, len(l.crossings)), append(l.crossings, crossing{f, step})
 	}
 	f.network.sharing.disturb(f.path, f.updated)
+	f.network.sharing.doubt(f)
 }
 
 func (f *flow) end() {

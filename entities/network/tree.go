@@ -44,6 +44,11 @@ func (t *Tree) AddHost(up, down float64) Port {
 	return Port{host: len(t.hosts) - 1}
 }
 
+// Bandwidths gives those of a port's host.
+func (t *Tree) Bandwidths(p Port) (up, down float64) {
+	return t.hosts[p.host].up.Bandwidth, t.hosts[p.host].down.Bandwidth
+}
+
 // Guest gives a new port on the same host, behind links of its own.
 func (p Port) Guest(bandwidth float64) Port { return Port{p.host, newDuplex(bandwidth, bandwidth)} }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/market"
+	"github.com/virga/virga/entities/swarm"
 )
 
 // Options are those that every learner has. Its own options embed them.
@@ -21,7 +22,7 @@ func (o Options) Training() Options { return o }
 type Courses interface {
 	Training() Options
 	// Course gives a value that JSON can hold, and that differs whenever the model would, on a platform
-	// of at most so many machines. It is nil if nothing is to be learnt before the runs.
+	// of at most so many machines or, for an uploader, among so many peers. It is nil if nothing is to be learnt before the runs.
 	Course(machines int) any
 }
 
@@ -33,6 +34,10 @@ type Session struct {
 
 	// Auction, for a mechanism, gives one of at most so many bidders. None of them bids in any run, and the capacity is as scarce.
 	Auction func(bidders int) *market.Auction
+
+	// Trials, for an uploader, plays the numbered series of trials of the round model, among so many Peers. No run has any of them.
+	Trials func(ctx context.Context, number, trials int, u swarm.Uploader, observe func(*swarm.Trial)) error
+	Peers  int
 
 	// Episode, for a scheduler, simulates the numbered episode under a scheduler. No run of the study has its seed or its part of a trace.
 	Episode func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error)

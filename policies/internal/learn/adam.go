@@ -23,7 +23,9 @@ func (a *Adam) Step(n *Network) {
 	unbias := math.Sqrt(1 - math.Pow(beta2, float64(a.Steps)))
 	rate, least := float32(a.Rate*unbias/(1-math.Pow(beta1, float64(a.Steps)))), float32(epsilon*unbias)
 	weights, means, variances := n.Weights[:len(n.Gradients)], a.Mean[:len(n.Gradients)], a.Variance[:len(n.Gradients)]
-	for i, g := range n.Gradients {
+	constants := [...]float32{beta1, 1 - beta1, beta2, 1 - beta2, floor, rate, least}
+	for i := adamVectors(weights, n.Gradients, means, variances, &constants); i < len(weights); i++ {
+		g := n.Gradients[i]
 		mean, variance := beta1*means[i]+(1-beta1)*g+floor, beta2*variances[i]+(1-beta2)*g*g+floor
 		means[i], variances[i] = mean, variance
 		weights[i] -= rate * mean / (float32(math.Sqrt(float64(variance))) + least)

@@ -14,6 +14,7 @@ type Convolution struct {
 	dense               Dense
 	channels            int
 	out                 Extent
+	stretches           []stretch
 	patches, inGradient Matrix
 }
 
@@ -24,41 +25,69 @@ func (c *Convolution) fit(inputs int) (int, []*parameter) {
 		panic("learn: a convolution does not fit its input")
 	}
 	c.dense.Outputs = c.Filters
+	c.findStretches()
 	_, parameters := c.dense.fit(c.Kernel.Height * c.Kernel.Width * c.channels)
 	return c.out.Height * c.out.Width * c.Filters, parameters
 }
 
-// eachStretch pairs every row of every patch with the pixels that it covers, padding left out.
-func (c *Convolution) eachStretch(patches, images Matrix, visit func(patch, pixels []float32)) {
-	for row := range patches.Rows {
-		positions := c.out.Height * c.out.Width
-		image, patch := images.Row(row/positions), patches.Row(row)
-		top, left := row%positions/c.out.Width-c.Padding.Height, row%c.out.Width-c.Padding.Width
+// A stretch is a row of a patch, and the pixels that it covers, as positions in one sample's patches and in its image.
+type stretch struct{ patch, pixels, length int32 }
+
+// findStretches leaves the padding out, and joins stretches that follow each other on both sides.
+func (c *Convolution) findStretches() {
+	for position := range c.out.Height * c.out.Width {
+		top, left := position/c.out.Width-c.Padding.Height, position%c.out.Width-c.Padding.Width
 		from, to := max(left, 0), min(left+c.Kernel.Width, c.Image.Width)
 		for y := max(top, 0); y < min(top+c.Kernel.Height, c.Image.Height) && from < to; y++ {
-			pixels := image[(y*c.Image.Width+from)*c.channels : (y*c.Image.Width+to)*c.channels]
-			visit(patch[((y-top)*c.Kernel.Width+from-left)*c.channels:][:len(pixels)], pixels)
+			patch := (position*c.Kernel.Height+y-top)*c.Kernel.Width + from - left
+			s := stretch{int32(patch * c.channels), int32((y*c.Image.Width + from) * c.channels), int32((to - from) * c.channels)}
+			if last := len(c.stretches) - 1; last >= 0 && s.patch-c.stretches[last].patch == c.stretches[last].length && s.pixels-c.stretches[last].pixels == c.stretches[last].length {
+				c.stretches[last].length += s.length
+			} else {
+				c.stretches = append(c.stretches, s)
+			}
 		}
 	}
 }
 
+// plain reports whether the patches are just the image.
+func (c *Convolution) plain() bool { return len(c.stretches) == 1 && c.Padding == Extent{} }
+
 func (c *Convolution) forward(in Matrix) Matrix {
-	positions := c.out.Height * c.out.Width
-	c.patches.Resize(in.Rows*positions, c.dense.weights.value.Rows)
-	if c.Padding != (Extent{}) {
+	positions, size := c.out.Height*c.out.Width, c.dense.weights.value.Rows
+	if c.plain() {
+		return c.dense.forward(in.reshaped(size)).reshaped(positions * c.Filters)
+	}
+	if c.patches.Resize(in.Rows, positions*size); c.Padding != (Extent{}) {
 		clear(c.patches.Data)
 	}
-	c.eachStretch(c.patches, in, func(patch, pixels []float32) { copy(patch, pixels) })
-	return c.dense.forward(c.patches).reshaped(positions * c.Filters)
+	for i := range in.Rows {
+		patches, image := c.patches.Row(i), in.Row(i)
+		for _, s := range c.stretches {
+			if s.length == 4 { // a call would take far longer
+				*(*[4]float32)(patches[s.patch:]) = [4]float32(image[s.pixels:])
+			} else {
+				copy(patches[s.patch:][:s.length], image[s.pixels:])
+			}
+		}
+	}
+	return c.dense.forward(c.patches.reshaped(size)).reshaped(positions * c.Filters)
 }
 
 func (c *Convolution) backward(outGradient Matrix, want wanted) Matrix {
-	patchGradient := c.dense.backward(outGradient.reshaped(c.Filters), want)
+	patchGradient, pixels := c.dense.backward(outGradient.reshaped(c.Filters), want), c.Image.Height*c.Image.Width*c.channels
 	if !want.input {
 		return Matrix{}
+	} else if c.plain() {
+		return patchGradient.reshaped(pixels)
 	}
-	c.inGradient.Resize(outGradient.Rows, c.Image.Height*c.Image.Width*c.channels)
+	c.inGradient.Resize(outGradient.Rows, pixels)
 	clear(c.inGradient.Data)
-	c.eachStretch(patchGradient, c.inGradient, func(patch, pixels []float32) { add(pixels, patch) })
+	patchGradient = patchGradient.reshaped(c.patches.Cols)
+	for i := range outGradient.Rows {
+		for _, s := range c.stretches {
+			add(c.inGradient.Row(i)[s.pixels:][:s.length], patchGradient.Row(i)[s.patch:])
+		}
+	}
 	return c.inGradient
 }

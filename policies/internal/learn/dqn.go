@@ -3,22 +3,28 @@ package learn
 import "math/rand/v2"
 
 // A DQN learns the value of each of a few actions, with a replay and a target network (Mnih et al., 2015).
-// The online network picks the next action, and the target values it (van Hasselt et al., 2016).
+// Unless it is Single, the online network picks the next action, and the target values it (van Hasselt et al., 2016).
 type DQN struct {
 	Settings
 	Replay Replay
-	values *tracked
 
+	// Unpack, if set, turns a state into the network's Inputs, so that the replay can hold a shorter form.
+	Unpack func(state, inputs []float32)
+	Inputs int
+	// Allowed, if set, says which actions a state has. It must have one.
+	Allowed func(state []float32, action int) bool
+
+	values       *tracked
 	batch        []transition
 	states, next Matrix
 	targets      []float32
 }
 
 // NewDQN takes a function that builds the network, which has an output for each action.
-func NewDQN(s Settings, inputs int, build func() *Network) *DQN {
+func NewDQN(s Settings, states int, build func() *Network) *DQN {
 	return &DQN{
-		Settings: s, Replay: Replay{states: inputs, actions: 1, rewards: 1, capacity: s.Capacity}, values: newTracked(build),
-		batch: make([]transition, s.Batch), targets: make([]float32, s.Batch),
+		Settings: s, Replay: Replay{states: states, actions: 1, rewards: 1, capacity: s.Capacity}, values: newTracked(build),
+		Unpack: func(state, inputs []float32) { copy(inputs, state) }, Inputs: states, batch: make([]transition, s.Batch), targets: make([]float32, s.Batch),
 	}
 }
 
@@ -27,15 +33,23 @@ func (d *DQN) Network() *Network { return d.values.online }
 
 // Act gives the best action or, with probability epsilon, any.
 func (d *DQN) Act(state []float32, epsilon float64, r *rand.Rand) int {
-	return epsilonGreedy(d.Network().Forward(Matrix{1, len(state), state}).Data, epsilon, r)
+	d.states.Resize(1, d.Inputs)
+	d.Unpack(state, d.states.Data)
+	values := d.Network().Forward(d.states).Data
+	if epsilon == 0 || r.Float64() >= epsilon {
+		return d.best(state, values)
+	}
+	for {
+		if action := r.IntN(len(values)); d.Allowed == nil || d.Allowed(state, action) {
+			return action
+		}
+	}
 }
 
-func epsilonGreedy(values []float32, epsilon float64, r *rand.Rand) (best int) {
-	if epsilon > 0 && r.Float64() < epsilon {
-		return r.IntN(len(values))
-	}
+func (d *DQN) best(state, values []float32) int {
+	best := -1
 	for action, v := range values {
-		if v > values[best] {
+		if (best < 0 || v > values[best]) && (d.Allowed == nil || d.Allowed(state, action)) {
 			best = action
 		}
 	}
@@ -53,15 +67,19 @@ func (d *DQN) Update(r *rand.Rand) {
 		return
 	}
 	d.Replay.sample(r, d.batch)
-	d.states.Resize(d.Batch, d.Replay.states)
-	d.next.Resize(d.Batch, d.Replay.states)
+	d.states.Resize(d.Batch, d.Inputs)
+	d.next.Resize(d.Batch, d.Inputs)
 	for i, t := range d.batch {
-		copy(d.states.Row(i), t.state)
-		copy(d.next.Row(i), t.next)
+		d.Unpack(t.state, d.states.Row(i))
+		d.Unpack(t.next, d.next.Row(i))
 	}
-	online, later := d.Network().Forward(d.next), d.values.target.Forward(d.next)
+	later := d.values.target.Forward(d.next)
+	picker := later
+	if !d.Single {
+		picker = d.Network().Forward(d.next)
+	}
 	for i, t := range d.batch {
-		d.targets[i] = t.rewards[0] + t.goesOn*d.Discount*later.Row(i)[epsilonGreedy(online.Row(i), 0, nil)]
+		d.targets[i] = t.rewards[0] + t.goesOn*d.Discount*later.Row(i)[d.best(t.next, picker.Row(i))]
 	}
 	values := d.Network().Forward(d.states)
 	for i, t := range d.batch {
@@ -71,7 +89,9 @@ func (d *DQN) Update(r *rand.Rand) {
 		row[action] = gradient
 	}
 	d.Network().Backward(values)
-	d.values.step(d.Rate, d.Follow)
+	if d.values.step(d.Rate, d.Follow); d.CopyEvery > 0 && d.values.adam.Steps%d.CopyEvery == 0 {
+		copy(d.values.target.Weights, d.Network().Weights)
+	}
 }
 
 // State points to all that a checkpoint must hold.

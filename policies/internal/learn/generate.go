@@ -1,6 +1,6 @@
 //go:build ignore
 
-// This program writes the AVX2 kernels of the matrix product.
+// This program writes the AVX2 kernels: of the matrix product, of ReLU and of Adam.
 package main
 
 import (
@@ -19,7 +19,89 @@ func main() {
 		tile(fmt.Sprint("wide", rows), rows, 2, false)
 		tile(fmt.Sprint("narrow", rows), rows, 1, true)
 	}
+	rectify()
+	gate()
+	adam()
 	Generate()
+}
+
+// eachVector repeats body for n numbers, a multiple of 8 above 0, of some arrays.
+func eachVector(body func(at []Mem), arrays ...string) {
+	n, i := Load(Param("n"), GP64()), GP64()
+	var at []Mem
+	for _, name := range arrays {
+		at = append(at, Mem{Base: Load(Param(name), GP64()), Index: i, Scale: 4})
+	}
+	XORQ(i, i)
+	Label("next")
+	body(at)
+	ADDQ(Imm(8), i)
+	CMPQ(i, n)
+	JB(LabelRef("next"))
+	VZEROUPPER()
+	RET()
+}
+
+func zeros() reg.VecVirtual {
+	v := YMM()
+	VPXOR(v, v, v)
+	return v
+}
+
+// As whole numbers, negative floats are negative too.
+func rectify() {
+	TEXT("rectify", NOSPLIT, "func(values *float32, n uintptr)")
+	Pragma("noescape")
+	zero, v := zeros(), YMM()
+	eachVector(func(at []Mem) {
+		VPMAXSD(at[0], zero, v)
+		VMOVUPS(v, at[0])
+	}, "values")
+}
+
+func gate() {
+	TEXT("gate", NOSPLIT, "func(gradient, outputs *float32, n uintptr)")
+	Pragma("noescape")
+	zero, v := zeros(), YMM()
+	eachVector(func(at []Mem) {
+		VMOVUPS(at[1], v)
+		VPCMPGTD(zero, v, v)
+		VPAND(at[0], v, v)
+		VMOVUPS(v, at[0])
+	}, "gradient", "outputs")
+}
+
+func adam() {
+	TEXT("adam", NOSPLIT, "func(weights, gradients, means, variances, constants *float32, n uintptr)")
+	Pragma("noescape")
+	constants := Load(Param("constants"), GP64())
+	constant := func(i int) reg.VecVirtual {
+		v := YMM()
+		VBROADCASTSS(Mem{Base: constants, Disp: 4 * i}, v)
+		return v
+	}
+	beta1, rest1, beta2, rest2, floor, rate, least := constant(0), constant(1), constant(2), constant(3), constant(4), constant(5), constant(6)
+	eachVector(func(at []Mem) {
+		mean, variance, term := YMM(), YMM(), YMM()
+		decay := func(moment reg.VecVirtual, beta reg.VecVirtual, stored Mem) {
+			VMULPS(stored, beta, moment)
+			VADDPS(term, moment, moment)
+			VADDPS(floor, moment, moment)
+			VMOVUPS(moment, stored)
+		}
+		VMULPS(at[1], rest1, term)
+		decay(mean, beta1, at[2])
+		VMULPS(at[1], rest2, term)
+		VMULPS(at[1], term, term)
+		decay(variance, beta2, at[3])
+		VSQRTPS(variance, variance)
+		VADDPS(least, variance, variance)
+		VMULPS(rate, mean, mean)
+		VDIVPS(variance, mean, mean)
+		VMOVUPS(at[0], term)
+		VSUBPS(mean, term, term)
+		VMOVUPS(term, at[0])
+	}, "weights", "gradients", "means", "variances")
 }
 
 // tile adds a times b to some rows of c: to 16 columns, or to those of 8 that mask selects. Strides are in bytes.

@@ -37,3 +37,12 @@ func wide6(c *float32, a *float32, b *float32, cRow uintptr, aRow uintptr, aStep
 
 //go:noescape
 func narrow6(c *float32, a *float32, b *float32, cRow uintptr, aRow uintptr, aStep uintptr, bRow uintptr, depth uintptr, mask *int32)
+
+//go:noescape
+func rectify(values *float32, n uintptr)
+
+//go:noescape
+func gate(gradient *float32, outputs *float32, n uintptr)
+
+//go:noescape
+func adam(weights *float32, gradients *float32, means *float32, variances *float32, constants *float32, n uintptr)

@@ -616,3 +616,83 @@ next:
 	ADDQ         BX, AX
 	VZEROUPPER
 	RET
+
+// func rectify(values *float32, n uintptr)
+// Requires: AVX, AVX2
+TEXT ·rectify(SB), NOSPLIT, $0-16
+	VPXOR Y0, Y0, Y0
+	MOVQ  n+8(FP), AX
+	MOVQ  values+0(FP), DX
+	XORQ  CX, CX
+
+next:
+	VPMAXSD (DX)(CX*4), Y0, Y1
+	VMOVUPS Y1, (DX)(CX*4)
+	ADDQ    $0x08, CX
+	CMPQ    CX, AX
+	JB      next
+	VZEROUPPER
+	RET
+
+// func gate(gradient *float32, outputs *float32, n uintptr)
+// Requires: AVX, AVX2
+TEXT ·gate(SB), NOSPLIT, $0-24
+	VPXOR Y0, Y0, Y0
+	MOVQ  n+16(FP), AX
+	MOVQ  gradient+0(FP), DX
+	MOVQ  outputs+8(FP), BX
+	XORQ  CX, CX
+
+next:
+	VMOVUPS  (BX)(CX*4), Y1
+	VPCMPGTD Y0, Y1, Y1
+	VPAND    (DX)(CX*4), Y1, Y1
+	VMOVUPS  Y1, (DX)(CX*4)
+	ADDQ     $0x08, CX
+	CMPQ     CX, AX
+	JB       next
+	VZEROUPPER
+	RET
+
+// func adam(weights *float32, gradients *float32, means *float32, variances *float32, constants *float32, n uintptr)
+// Requires: AVX
+TEXT ·adam(SB), NOSPLIT, $0-48
+	MOVQ         constants+32(FP), AX
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VBROADCASTSS 16(AX), Y4
+	VBROADCASTSS 20(AX), Y5
+	VBROADCASTSS 24(AX), Y6
+	MOVQ         n+40(FP), AX
+	MOVQ         weights+0(FP), DX
+	MOVQ         gradients+8(FP), BX
+	MOVQ         means+16(FP), SI
+	MOVQ         variances+24(FP), DI
+	XORQ         CX, CX
+
+next:
+	VMULPS  (BX)(CX*4), Y1, Y9
+	VMULPS  (SI)(CX*4), Y0, Y7
+	VADDPS  Y9, Y7, Y7
+	VADDPS  Y4, Y7, Y7
+	VMOVUPS Y7, (SI)(CX*4)
+	VMULPS  (BX)(CX*4), Y3, Y9
+	VMULPS  (BX)(CX*4), Y9, Y9
+	VMULPS  (DI)(CX*4), Y2, Y8
+	VADDPS  Y9, Y8, Y8
+	VADDPS  Y4, Y8, Y8
+	VMOVUPS Y8, (DI)(CX*4)
+	VSQRTPS Y8, Y8
+	VADDPS  Y6, Y8, Y8
+	VMULPS  Y5, Y7, Y7
+	VDIVPS  Y8, Y7, Y7
+	VMOVUPS (DX)(CX*4), Y9
+	VSUBPS  Y7, Y9, Y9
+	VMOVUPS Y9, (DX)(CX*4)
+	ADDQ    $0x08, CX
+	CMPQ    CX, AX
+	JB      next
+	VZEROUPPER
+	RET

@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 )
 
 // A Layer is one step of a Network.
@@ -20,13 +21,15 @@ type wanted struct{ parameters, input bool }
 type parameter struct {
 	name            string
 	value, gradient Matrix
-	reach           float64 // it starts uniform within plus or minus this
+	reach           float64   // it starts uniform within plus or minus this
+	centre          []float32 // or around these, if they are set
 }
 
 func (p *parameter) start(r *rand.Rand) {
 	for i := range p.value.Data {
 		p.value.Data[i] = float32(p.reach * (2*r.Float64() - 1))
 	}
+	add(p.value.Data[:len(p.centre)], p.centre)
 }
 
 // Dense joins every input to every output.
@@ -34,14 +37,17 @@ type Dense struct {
 	Outputs int
 	// Reach, if set, starts the weights uniform within plus or minus it. Otherwise they start as He et al. (2015) advise.
 	Reach *float64
+	// The biases start within BiasReach of Bias, or of 0.
+	Bias      []float32
+	BiasReach float64
 
-	weights, bias                parameter
-	in, out, flipped, inGradient Matrix
+	weights, bias                      parameter
+	in, out, flipped, inGradient, ones Matrix
 }
 
 func (d *Dense) fit(inputs int) (int, []*parameter) {
 	d.weights = parameter{name: "weight", value: Matrix{Rows: inputs, Cols: d.Outputs}, reach: math.Sqrt(6 / float64(inputs))}
-	if d.bias = (parameter{name: "bias", value: Matrix{Rows: 1, Cols: d.Outputs}}); d.Reach != nil {
+	if d.bias = (parameter{name: "bias", value: Matrix{Rows: 1, Cols: d.Outputs}, reach: d.BiasReach, centre: d.Bias}); d.Reach != nil {
 		d.weights.reach = *d.Reach
 	}
 	return d.Outputs, []*parameter{&d.weights, &d.bias}
@@ -50,8 +56,8 @@ func (d *Dense) fit(inputs int) (int, []*parameter) {
 func (d *Dense) forward(in Matrix) Matrix {
 	d.in = in
 	d.out.Resize(in.Rows, d.Outputs)
-	for i := range in.Rows {
-		copy(d.out.Row(i), d.bias.value.Data)
+	for filled := copy(d.out.Data, d.bias.value.Data); filled < len(d.out.Data); {
+		filled += copy(d.out.Data[filled:], d.out.Data[:min(filled, 64*d.Outputs)])
 	}
 	addProduct(d.out, in, d.weights.value, false)
 	return d.out
@@ -60,9 +66,11 @@ func (d *Dense) forward(in Matrix) Matrix {
 func (d *Dense) backward(outGradient Matrix, want wanted) Matrix {
 	if want.parameters {
 		addProduct(d.weights.gradient, d.in, outGradient, true)
-		for i := range outGradient.Rows {
-			add(d.bias.gradient.Data, outGradient.Row(i))
+		if cap(d.ones.Data) < outGradient.Rows {
+			d.ones.Data = slices.Repeat([]float32{1}, outGradient.Rows)
 		}
+		d.ones.Resize(1, outGradient.Rows)
+		addProduct(d.bias.gradient, d.ones, outGradient, false)
 	}
 	if !want.input {
 		return Matrix{}
@@ -87,8 +95,8 @@ func (*ReLU) fit(inputs int) (int, []*parameter) { return inputs, nil }
 
 // The signs are as good as random, so both passes mask bits instead of branching.
 func (l *ReLU) forward(in Matrix) Matrix {
-	for i, v := range in.Data {
-		bits := math.Float32bits(v)
+	for i := rectifyVectors(in.Data); i < len(in.Data); i++ {
+		bits := math.Float32bits(in.Data[i])
 		in.Data[i] = math.Float32frombits(bits &^ uint32(int32(bits)>>31))
 	}
 	l.out = in
@@ -96,8 +104,8 @@ func (l *ReLU) forward(in Matrix) Matrix {
 }
 
 func (l *ReLU) backward(gradient Matrix, _ wanted) Matrix {
-	for i, v := range l.out.Data[:len(gradient.Data)] {
-		positive := uint32(-int32(math.Float32bits(v)) >> 31)
+	for i := gateVectors(gradient.Data, l.out.Data); i < len(gradient.Data); i++ {
+		positive := uint32(-int32(math.Float32bits(l.out.Data[i])) >> 31)
 		gradient.Data[i] = math.Float32frombits(math.Float32bits(gradient.Data[i]) & positive)
 	}
 	return gradient

@@ -176,14 +176,14 @@ func TestModels(t *testing.T) {
 	diverged.Weights[0] = float32(math.NaN())
 	before := slices.Clone(blank.Weights)
 	for want, err := range map[string]error{
-		"not a safetensors file":      restore([]byte("weights = 1, 2"), nil),
-		"cut short":                   restore(file[:40], nil),
-		"or damaged":                  restore(flipped, nil),
-		"of format 1, not 2":          restore(bytes.Replace(file, []byte(`version":"1"`), []byte(`version":"2"`), 1), nil),
-		"critic.0.weight is missing":  restore(file, Networks{"actor": blank, "critic": blank}),
-		"is F32 [12 3], not F32 [2 2": restore(file, Networks{"actor": NewNetwork(r, 2, &Dense{Outputs: 2})}),
-		"has 8 tensors, not 0":        restore(file, nil),
-		"not finite":                  restore(Networks{"actor": diverged}.Encode(map[string]string{"trained_on": "a test"}), Networks{"actor": blank}),
+		"not a safetensors file":     restore([]byte("weights = 1, 2"), nil),
+		"cut short":                  restore(file[:40], nil),
+		"or damaged":                 restore(flipped, nil),
+		"of format 1, not 2":         restore(bytes.Replace(file, []byte(`version":"1"`), []byte(`version":"2"`), 1), nil),
+		"critic.0.bias is missing":   restore(file, Networks{"actor": blank, "critic": blank}),
+		"is F32 [1 3], not F32 [1 2": restore(file, Networks{"actor": NewNetwork(r, 2, &Dense{Outputs: 2})}),
+		"has 8 tensors, not 0":       restore(file, nil),
+		"not finite":                 restore(Networks{"actor": diverged}.Encode(map[string]string{"trained_on": "a test"}), Networks{"actor": blank}),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) || !slices.Equal(blank.Weights, before) {
 			t.Errorf("got %v, want %q and no change", err, want)

@@ -13,6 +13,7 @@ type Network struct {
 
 	layers     []Layer
 	parameters []*parameter
+	first      int // of the layers with parameters
 }
 
 // NewNetwork builds a network for samples with the given number of inputs, and draws its first weights.
@@ -21,6 +22,9 @@ func NewNetwork(r *rand.Rand, inputs int, layers ...Layer) *Network {
 	for i, layer := range layers {
 		var own []*parameter
 		inputs, own = layer.fit(inputs)
+		if n.parameters == nil {
+			n.first = i
+		}
 		for _, p := range own {
 			p.name, size = fmt.Sprint(i, ".", p.name), size+p.value.Rows*p.value.Cols
 		}
@@ -47,7 +51,7 @@ func (n *Network) Forward(batch Matrix) Matrix {
 // Backward takes the gradient of a loss at the last outputs, which it may overwrite, and adds that of the weights to Gradients.
 func (n *Network) Backward(gradient Matrix) {
 	for i := len(n.layers) - 1; i >= 0; i-- {
-		gradient = n.layers[i].backward(gradient, wanted{parameters: true, input: i > 0})
+		gradient = n.layers[i].backward(gradient, wanted{parameters: true, input: i > n.first})
 	}
 }
 

@@ -38,3 +38,15 @@ func (q *QTable) Update(state, action int, reward float32, next int) {
 
 // State points to all that a checkpoint must hold.
 func (q *QTable) State() []any { return []any{&q.Network.Weights, &q.visits} }
+
+func epsilonGreedy(values []float32, epsilon float64, r *rand.Rand) (best int) {
+	if epsilon > 0 && r.Float64() < epsilon {
+		return r.IntN(len(values))
+	}
+	for action, v := range values {
+		if v > values[best] {
+			best = action
+		}
+	}
+	return best
+}

@@ -52,6 +52,10 @@ type Settings struct {
 	Follow   float32 // the share of the way that a target network moves at each update
 	Batch    int
 	Capacity int // of the replay
+
+	// These are for a DQN.
+	CopyEvery int  // updates, after which the target becomes a copy; 0 is never
+	Single    bool // the target network picks the next action too
 }
 
 // A tracked network has an optimiser, and a target that follows it.
@@ -69,6 +73,9 @@ func newTracked(build func() *Network) *tracked {
 func (t *tracked) step(rate float64, follow float32) {
 	t.adam.Rate = rate
 	t.adam.Step(t.online)
+	if follow == 0 {
+		return
+	}
 	for i, w := range t.online.Weights[:len(t.target.Weights)] {
 		t.target.Weights[i] += follow * (w - t.target.Weights[i])
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/document"
+	"github.com/virga/virga/scenarios/internal/study"
 	"github.com/virga/virga/workloads"
 )
 
@@ -79,7 +80,7 @@ func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, 
 			x.describe(o)
 		}
 	}
-	_, result, err := m.runTasks(ctx, run, site, cluster.Config{Scheduler: scheduler.(cluster.Scheduler), Workflows: m.finder(run, site), Explain: chosen, Observe: observe})
+	_, result, err := m.runTasks(ctx, run, study.Env{Models: models}, site, cluster.Config{Scheduler: scheduler.(cluster.Scheduler), Workflows: m.finder(run, site), Explain: chosen, Observe: observe})
 	for _, w := range result.Waits {
 		wait := describeWait(w)
 		x.Waits, x.Waited = append(x.Waits, wait), (w.To - wanted.Arrival).Seconds()

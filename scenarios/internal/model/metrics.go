@@ -71,6 +71,9 @@ func (m tasks) presentation() study.Presentation {
 	} else if time != "response_mean_s" {
 		presentWorkflows(&p)
 	}
+	if m.images != nil {
+		p.Add(m.images.presentation())
+	}
 	return p
 }
 

@@ -24,9 +24,10 @@ type Model struct {
 	machines [][]trace.Machine // by group of hosts; nil where there is no trace
 	sources  []*source
 	subject  subject
+	images   *pieces // nil unless the hosts are a swarm
 }
 
-// A subject is what a model studies: tasks, a market or users.
+// A subject is what a model studies: tasks, a market, users or a swarm.
 type subject interface {
 	slots() []policies.Slot // the main one first
 	presentation() study.Presentation
@@ -44,13 +45,23 @@ func Prepare(s *spec.Scenario, replications int, inputs *Inputs) (m *Model, err 
 	if err := m.checkChanges(); err != nil {
 		return nil, err
 	}
+	var file *pieces
+	if s.Swarm != nil && s.Swarm.Size > 0 {
+		if file, err = m.preparePieces(); err != nil {
+			return nil, err
+		}
+	}
 	switch {
+	case s.Swarm != nil && file == nil:
+		m.subject, err = newTrials(s.Swarm)
+	case file != nil && len(s.Hosts) == 0:
+		m.subject = file
 	case s.Users != nil:
 		m.subject = newClientele(s.Users)
 	case s.Market != nil:
 		m.subject, err = m.prepareMarket(replications, inputs)
 	default:
-		m.subject, err = tasks{m}, document.At("workload", m.prepareSources(replications, inputs))
+		m.subject, m.images, err = tasks{m}, file, document.At("workload", m.prepareSources(replications, inputs))
 	}
 	return m, err
 }
@@ -78,7 +89,7 @@ func (m *Model) Presentation() study.Presentation { return m.subject.presentatio
 
 // Metrics describes all that any model measures.
 func Metrics() []study.Metric {
-	return slices.Concat(taskMetrics(), marketMetrics([]string{"cpu"}, false), userMetrics())
+	return slices.Concat(taskMetrics(), marketMetrics([]string{"cpu"}, false), userMetrics(), trialMetrics(), pieceMetrics())
 }
 
 // Varies reports whether replications can differ.
@@ -91,7 +102,10 @@ func (m *Model) Seed() uint64 { return uint64(m.spec.Seed) }
 func (m *Model) Describe() []string { return m.subject.describe(Run{Seed: m.Seed()}) }
 
 // DescribeTraining says what the episodes of a training are.
-func (m *Model) DescribeTraining() string {
+func (m *Model) DescribeTraining(slot policies.Slot) string {
+	if slot == policies.UploadSlot {
+		return m.school().describe(Run{training: true})[0]
+	}
 	return strings.Join(m.subject.describe(Run{Seed: m.Seed(), training: true}), "; ")
 }
 
@@ -119,8 +133,25 @@ func (m *Model) Suits(choice spec.Choice) error {
 	policy, err := choice.New(choice.Options, choice.Model)
 	if particular, ok := policy.(interface{ CheckResources([]string) error }); ok && err == nil {
 		return particular.CheckResources(m.Sells())
+	} else if particular, ok := policy.(interface{ CheckPeers(int) error }); ok && err == nil {
+		return particular.CheckPeers(m.peersInRounds())
 	}
 	return err
+}
+
+// SuitsOptions is Suits for a learner that is yet to be trained.
+func (m *Model) SuitsOptions(options any) error {
+	if particular, ok := options.(interface{ CheckPeers(int) error }); ok {
+		return particular.CheckPeers(m.peersInRounds())
+	}
+	return nil
+}
+
+func (m *Model) peersInRounds() int {
+	if rounds, ok := m.subject.(trials); ok {
+		return rounds.Peers
+	}
+	return 0
 }
 
 // Sells lists the resources of the market, if there is one.

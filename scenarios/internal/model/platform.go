@@ -8,6 +8,7 @@ import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/network"
+	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/workloads"
@@ -29,6 +30,7 @@ type site struct {
 	hostCounts, vmCounts []int    // by group
 	tariffs              []tariff // by machine; nil if none has a price
 	perMI, perByte       float64  // mean seconds, if there are workflows
+	sharing              *sharing // once it runs, if the hosts are a swarm
 }
 
 // A tariff is a price for an hour.
@@ -62,8 +64,15 @@ func (m *Model) machineGroups() []spec.Group {
 	return hosts
 }
 
-// MostMachines is how many may run tasks.
-func (m *Model) MostMachines() int {
+// Width is what a learner's network may depend on: the most machines that may run tasks or, for an uploader, the peers in its rounds.
+func (m *Model) Width(slot policies.Slot) int {
+	if slot == policies.UploadSlot {
+		return m.school().Peers
+	}
+	return m.mostMachines()
+}
+
+func (m *Model) mostMachines() int {
 	hosts, vms := m.mostCounts()
 	return cmp.Or(sum(vms), sum(hosts))
 }
@@ -109,13 +118,15 @@ func sum(counts []int) (total int) {
 	return total
 }
 
+func treeOf(n *spec.Network) network.Tree {
+	return network.Tree{RackSize: n.RackSize, RackBandwidth: float64(n.RackBandwidth), CoreBandwidth: float64(n.CoreBandwidth), Latency: n.Latency}
+}
+
 func (m *Model) platform(run Run) *site {
 	s, n := new(site), &m.spec.Network
 	s.hostCounts, s.vmCounts = m.mostCounts()
 	s.Hosts, s.VMs = make([]cluster.Host, 0, sum(s.hostCounts)), make([]cluster.VM, 0, sum(s.vmCounts))
-	s.Network = cluster.Network{Contention: n.Contention, Tree: network.Tree{
-		RackSize: n.RackSize, RackBandwidth: float64(n.RackBandwidth), CoreBandwidth: float64(n.CoreBandwidth), Latency: n.Latency,
-	}}
+	s.Network = cluster.Network{Contention: n.Contention, Tree: treeOf(n)}
 	hostGroups, vmGroups := m.spec.Groups()
 	priced := slices.ContainsFunc(m.machineGroups(), func(g spec.Group) bool { return g.Price.Given() })
 	open := func(kind, name string, g spec.Group, count *int, runsTasks bool) draws {

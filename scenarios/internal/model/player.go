@@ -27,7 +27,7 @@ func (p *player) play(ctx context.Context) error {
 		}
 	}
 	switch {
-	case p.err != nil:
+	case p.err != nil || p.over && !p.drains:
 	case p.until > 0:
 		p.engine.RunUntil(p.until)
 	case p.engine.Pending() > 0:

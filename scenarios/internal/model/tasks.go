@@ -16,12 +16,21 @@ import (
 // tasks is the subject of a model that schedules its workload on a cluster.
 type tasks struct{ *Model }
 
-func (tasks) slots() []policies.Slot {
+func (m tasks) slots() []policies.Slot {
+	if m.images != nil {
+		return []policies.Slot{policies.SchedulerSlot, policies.PlacementSlot, policies.UploadSlot}
+	}
 	return []policies.Slot{policies.SchedulerSlot, policies.PlacementSlot}
 }
 
-func (m tasks) describe(run Run) []string { return m.describePlatformAndTasks(run) }
-func (m tasks) varies() bool              { return m.platformOrTasksVary() }
+func (m tasks) describe(run Run) []string {
+	if m.images != nil {
+		return append(m.describePlatformAndTasks(run), m.images.describe(run)...)
+	}
+	return m.describePlatformAndTasks(run)
+}
+
+func (m tasks) varies() bool { return m.platformOrTasksVary() || m.images != nil && m.images.varies() }
 
 func (m tasks) simulate(ctx context.Context, run Run, env study.Env) (study.Record, error) {
 	site := m.platform(run)
@@ -30,9 +39,9 @@ func (m tasks) simulate(ctx context.Context, run Run, env study.Env) (study.Reco
 		return study.Record{}, err
 	}
 	watch := m.newWatcher(run, site, env)
-	c, result, err := m.runTasks(ctx, run, site, cluster.Config{
+	c, result, err := m.runTasks(ctx, run, env, site, cluster.Config{
 		Scheduler: scheduler.(cluster.Scheduler), Workflows: watch.paths.watch(m.finder(run, site), site),
-		Observe: watch.observe, Audit: env.Audit, Timeline: run.Replication == 0,
+		Observe: watch.observe, Timeline: run.Replication == 0,
 	})
 	if err = cmp.Or(err, watch.close()); err == nil && m.spec.Output.Machines == "csv" {
 		err = m.writeMachines(env.Folder, c, site)
@@ -42,19 +51,26 @@ func (m tasks) simulate(ctx context.Context, run Run, env study.Env) (study.Reco
 	}
 	record := watch.record(c, &result, site)
 	addReport(&record, scheduler)
-	return record, nil
+	if site.sharing != nil {
+		err = site.sharing.record(&record)
+	}
+	return record, err
 }
 
 // runTasks completes a configuration that has its scheduler and its finder, and runs it.
-func (m *Model) runTasks(ctx context.Context, run Run, on *site, config cluster.Config) (*cluster.Cluster, cluster.Result, error) {
+func (m *Model) runTasks(ctx context.Context, run Run, env study.Env, on *site, config cluster.Config) (*cluster.Cluster, cluster.Result, error) {
 	placer, err := run.build(policies.PlacementSlot, nil)
 	if err != nil {
 		return nil, cluster.Result{}, err
 	}
 	config.Platform, config.Tasks, config.Placer, config.Noise = on.Platform, m.workload(run, on)(), placer.(cluster.Placer), m.noise(run.Seed)
 	e := engine.New(run.Seed)
-	c, err := cluster.New(e, config)
-	if err != nil {
+	var c *cluster.Cluster
+	if config.Audit = env.Audit; m.images != nil {
+		on.sharing = &sharing{pieces: m.images}
+		config.Images = on.sharing.serve(e, run, env, func(err error) { c.Fail(err) })
+	}
+	if c, err = cluster.New(e, config); err != nil {
 		return nil, cluster.Result{}, run.blame(err)
 	}
 	m.scheduleChanges(e, c, on)

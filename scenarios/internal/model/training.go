@@ -12,6 +12,7 @@ import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/market"
+	"github.com/virga/virga/entities/swarm"
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/policies/training"
 	"github.com/virga/virga/scenarios/internal/spec"
@@ -32,7 +33,7 @@ func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice,
 		return func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error) {
 			run := episode(number, opening)
 			on := m.platform(run)
-			_, result, err := m.runTasks(ctx, run, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
+			_, result, err := m.runTasks(ctx, run, study.Env{}, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
 			return result, err
 		}
 	}
@@ -40,7 +41,12 @@ func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice,
 		Seed: seed, Machines: machines, Notes: notes, Episode: episodes(false), Opening: episodes(true), Resume: env.Checkpoint.Load(), Step: stepper(ctx, env),
 		Warn: func(text string) { env.Log.Warn().Msg(learner.Label + " " + text) },
 	}
-	if b, ok := m.subject.(*bazaar); ok {
+	if school := m.school(); slot == policies.UploadSlot {
+		session.Peers = school.Peers
+		session.Trials = func(ctx context.Context, number, count int, u swarm.Uploader, observe func(*swarm.Trial)) error {
+			return school.play(ctx, episode(number, false).Seed, count, u, observe)
+		}
+	} else if b, ok := m.subject.(*bazaar); ok {
 		if b.file != nil {
 			notes["bids"] = b.digest(b.learners)
 		}

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -25,7 +24,7 @@ func (r *Report) method() string {
 	if compared && replications > 1 {
 		parts = append(parts, "Changes are paired by replication, with Fieller's 95% intervals; p is from the paired t-test, with Holm's correction.")
 	}
-	return strings.Join(parts, " ")
+	return sentences(append(parts, r.Plan.Method)...)
 }
 
 // notes lists what qualifies the figures, and for which results.

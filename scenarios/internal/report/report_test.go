@@ -55,22 +55,22 @@ func TestTheFindingSaysNoMoreThanTheRunsShow(t *testing.T) {
 	base, double, alsoDouble, noise := []float64{9, 10, 11, 10}, []float64{18, 20, 22, 20}, []float64{19, 19, 22, 19}, []float64{11, 9, 10, 11}
 	narrowly := []float64{10, 11, 12, 12} // p = 0.015 against base: clear alone, but not as one of four tests
 	for want, scenes := range map[string][][][]float64{
-		"b has the highest score: 20 points, which is 100% above a (95% interval 100% to 100%).":          {{base, double}},
-		"There is no clear difference in score between b and a.":                                          {{base, noise}},
-		"a has the highest score: 20 points, so nothing beats the baseline.":                              {{double, base}},
-		"100% to 100%). There is no clear difference between it and c.":                                   {{base, double, alsoDouble}},
-		"which is 50% above a. That is one replication, so chance may play a part.":                       {{{2}, {3}}},
-		"Under a the score is 10 points (95% interval 8.701 points to 11.30 points).":                     {{base}},
-		"There is no clear difference in score at any of the 2 settings of size.":                         {{base, noise}, {noise, base}},
-		"Which has the highest score depends on size: b at 1 and 3; a at 2.":                              {{base, double}, {double, base}, {base, double}},
+		"b has the highest score: 20 points, which is 100% above a (95% interval 100% to 100%).":         {{base, double}},
+		"There is no clear difference in score between b and a.":                                         {{base, noise}},
+		"a has the highest score: 20 points, so nothing beats the baseline.":                             {{double, base}},
+		"100% to 100%). There is no clear difference between it and c.":                                  {{base, double, alsoDouble}},
+		"which is 50% above a. That is one replication, so chance may play a part.":                      {{{2}, {3}}},
+		"Under a the score is 10 points (95% interval 8.701 points to 11.30 points).":                    {{base}},
+		"There is no clear difference in score at any of the 2 settings of size.":                        {{base, noise}, {noise, base}},
+		"Which has the highest score depends on size: b at 1 and 3; a at 2.":                             {{base, double}, {double, base}, {base, double}},
 		"b has the highest score at both settings of size. It is clearly above a at 1 of them, by 100%.": {{base, double}, {base, noise}},
-		"It is clearly above a at each, by 100%, and ahead of all the others at 1 of them.":               {{base, double, noise}, {base, double, alsoDouble}},
-		"depends on size: b at 1; no clear leader at 2.":                                                  {{base, double}, {base, base}},
-		"No one contender clearly has the highest score":                                                  {{base, double, double}, {base, double, double}},
-		"There is no clear difference in score at any of the 4 settings of size.":                         {{base, narrowly}, {base, narrowly}, {base, narrowly}, {base, narrowly}},
-		"b has the highest score: 11.25 points, which is 12% above a":                                     {{base, narrowly}},
-		"The score runs from 10 points at size = 2 to 20 points at size = 1.":                             {{double}, {base}},
-		"INCOMPLETE: of 4 runs, 1 failed and 0 are missing.":                                              {{{1, 2}, {3, math.NaN()}}},
+		"It is clearly above a at each, by 100%, and ahead of all the others at 1 of them.":              {{base, double, noise}, {base, double, alsoDouble}},
+		"depends on size: b at 1; no clear leader at 2.":                                                 {{base, double}, {base, base}},
+		"No one contender clearly has the highest score":                                                 {{base, double, double}, {base, double, double}},
+		"There is no clear difference in score at any of the 4 settings of size.":                        {{base, narrowly}, {base, narrowly}, {base, narrowly}, {base, narrowly}},
+		"b has the highest score: 11.25 points, which is 12% above a":                                    {{base, narrowly}},
+		"The score runs from 10 points at size = 2 to 20 points at size = 1.":                            {{double}, {base}},
+		"INCOMPLETE: of 4 runs, 1 failed and 0 are missing.":                                             {{{1, 2}, {3, math.NaN()}}},
 	} {
 		if got := scores(t, scenes...).Finding(); !strings.Contains(got, want) {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -27,6 +27,9 @@ func (r *Report) Terminal(w io.Writer) {
 		}
 	}
 	fmt.Fprintln(w)
+	if r.Plan.Method != "" {
+		fmt.Fprintln(w, r.Plan.Method)
+	}
 	for _, line := range append(r.notes(), r.Finding()) {
 		fmt.Fprintln(w, Printable(line))
 	}

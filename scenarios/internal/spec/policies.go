@@ -36,6 +36,7 @@ type Slot struct {
 	Name    policies.Slot
 	Given   bool // by the scenario; otherwise it holds the default
 	Choices []Choice
+	Default Choice
 }
 
 // Slots reads [policies] against a registry, and gives the slots that the scenario's model has, in their order.
@@ -44,7 +45,8 @@ func (s *Scenario) Slots(registry []policies.Policy, wanted []policies.Slot) ([]
 	var names []string
 	for _, name := range wanted {
 		p := registry[slices.IndexFunc(registry, func(p policies.Policy) bool { return p.Slot == name })]
-		slots, names = append(slots, Slot{Name: name, Choices: []Choice{{Policy: p, Label: p.Name, Options: p.Defaults}}}), append(names, string(name))
+		first := Choice{Policy: p, Label: p.Name, Options: p.Defaults}
+		slots, names = append(slots, Slot{Name: name, Choices: []Choice{first}, Default: first}), append(names, string(name))
 	}
 	for _, key := range document.Keys(s.Policies) {
 		i, err := document.Choose("key", key, names)

@@ -26,6 +26,7 @@ type Scenario struct {
 	Workload Workload `key:"workload"`
 	Market   *Market  `key:"market"`
 	Users    *Users   `key:"users"`
+	Swarm    *Swarm   `key:"swarm"`
 	Energy   Energy   `key:"energy"`
 
 	Policies document.Table `key:"policies"` // read against the registry, by Choices
@@ -50,17 +51,27 @@ func Parse(t document.Table) (*Scenario, error) {
 // Check looks for what is wrong between sections.
 func (s *Scenario) Check() error {
 	hosts, vms := s.Groups()
+	alone := s.Users != nil || s.Market != nil || s.Swarm != nil && len(hosts)+len(vms) == 0
+	if s.Swarm != nil && (s.Users != nil || s.Market != nil) {
+		return errors.New("[swarm] cannot be combined with [market] or [users]; give it a scenario of its own")
+	} else if s.Swarm != nil {
+		if err := s.checkSwarm(); err != nil {
+			return document.At("swarm", err)
+		}
+	}
 	switch {
 	case s.Energy.Price != nil && !slices.ContainsFunc(append(hosts, vms...), func(g Group) bool { return g.Power != nil }):
 		return document.Errorf("energy.price", "needs a power curve on the hosts or the VMs")
-	case (s.Users != nil || s.Market != nil) && (s.Output.Machines == "csv" || s.Output.Tasks == "parquet" || s.Output.GroupBy != ""):
-		return document.Errorf("output", `machines, group_by and Parquet are for scheduled tasks; a market has bidders = "csv"`)
+	case alone && (s.Output.Machines == "csv" || s.Output.Tasks == "parquet" || s.Output.Tasks == "csv" && s.Market == nil || s.Output.GroupBy != ""):
+		return document.Errorf("output", `tasks, machines and group_by are for scheduled tasks; a market has bidders = "csv"`)
 	case s.Market == nil && s.Output.Bidders == "csv":
 		return document.Errorf("output.bidders", "needs a [market]")
 	case s.Users != nil:
 		return s.checkUsers()
 	case s.Market != nil:
 		return s.checkMarket()
+	case alone:
+		return nil
 	case len(s.Hosts)+len(s.VMs) == 0:
 		return errors.New("there is nothing to run tasks on; add [[hosts]] or [[vms]]")
 	}

@@ -1,5 +1,7 @@
 package study
 
+import "slices"
+
 // A Record is what a run measured.
 type Record struct {
 	Metrics map[string]float64            `json:"metrics"`
@@ -7,6 +9,7 @@ type Record struct {
 	// Notes count what happened that qualifies the metrics, such as a task being rejected.
 	Notes  map[string]int   `json:"notes,omitempty"`
 	Curves map[string]Curve `json:"curves,omitempty"` // by Section
+	Trials []float64        `json:"trials,omitempty"` // outcomes that are paired with those of other runs
 	Gantt  *Gantt           `json:"gantt,omitempty"`
 }
 
@@ -50,6 +53,7 @@ type Presentation struct {
 	Ablated   []string  `json:"ablated,omitempty"`    // the metrics on which ablations are compared
 	Sections  []Section `json:"sections"`
 
+	Method        string `json:"method,omitempty"`         // how to read the table
 	Caveat        string `json:"caveat,omitempty"`         // what it means that a run has notes, if not that work was left undone
 	TimesTraining bool   `json:"times_training,omitempty"` // the report shows how long each training took
 }
@@ -64,8 +68,9 @@ type Metric struct {
 	// Additive marks a count or a total, which is 0 and not unknown for a group that a run does not have.
 	Additive bool `json:"additive,omitempty"`
 	// Pooled marks one that means the same at every setting of a sweep, and Peak one whose worst case is what counts.
-	Pooled bool `json:"pooled,omitempty"`
-	Peak   bool `json:"peak,omitempty"`
+	Pooled  bool    `json:"pooled,omitempty"`
+	Peak    bool    `json:"peak,omitempty"`
+	Contest Contest `json:"contest,omitempty"`
 	// GapOf, if set, makes this a derived metric: how far the first metric named lies above the second, its lower bound.
 	GapOf *[2]string `json:"gap_of,omitempty"`
 	// RatioOf and WinsOf do so too: the metric named over the first policy's in the same replication, and whether it is lower.
@@ -124,6 +129,20 @@ type Axis struct {
 	Unit  string `json:"unit,omitempty"`
 	Log   bool   `json:"log,omitempty"`
 	Loose bool   `json:"loose,omitempty"` // it need not begin at 0
+}
+
+// Add takes over the metrics and sections of another that it lacks.
+func (p *Presentation) Add(other Presentation) {
+	for _, m := range other.Metrics {
+		if !slices.ContainsFunc(p.Metrics, func(own Metric) bool { return own.Name == m.Name }) {
+			p.Metrics = append(p.Metrics, m)
+		}
+	}
+	for _, s := range other.Sections {
+		if !slices.ContainsFunc(p.Sections, func(own Section) bool { return own.Curve == s.Curve }) {
+			p.Sections = append(p.Sections, s)
+		}
+	}
 }
 
 // Metric finds a metric's description.

@@ -45,6 +45,7 @@ func (x *Execution) Derive() *Summary {
 		s.Results = append(s.Results, x.result(c))
 	}
 	s.relate()
+	s.contest()
 	s.compare()
 	for _, r := range s.Results {
 		for name, figure := range r.Published {

@@ -1,0 +1,81 @@
+package cluster
+
+import (
+	"slices"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/network"
+)
+
+// An ImageSource brings hosts the image that their VMs boot from. A host asks when its first VM is placed, and keeps it.
+type ImageSource interface {
+	// Join says that a host is awake and wants the image, or is awake again. arrived is called once.
+	Join(host int, arrived func())
+	// Pause says that a host which has joined is going to sleep.
+	Pause(host int)
+}
+
+// Images makes the source on the cluster's own network, to which it may add hosts.
+type Images func(tree *network.Tree, flows *network.Network, hosts []network.Port) (ImageSource, error)
+
+type imageState uint8
+
+const (
+	unwanted imageState = iota
+	onItsWay
+	stored
+)
+
+// boot begins once the VM's host has the image.
+func (m *machine) boot() {
+	c, l := m.cluster, m.life
+	if l.upAt = c.engine.Now().Add(l.spec.Boot); c.images != nil && m.host.image != stored {
+		l.status = booting
+		c.fetchImage(m.host)
+	} else if l.status = up; l.spec.Boot > 0 {
+		l.status = booting
+		c.engine.At(l.upAt, engine.Completion, func() {
+			if l.status == booting {
+				l.status = up
+				m.refresh()
+			}
+		})
+	}
+}
+
+// fetchImage keeps the host awake until that is done.
+func (c *Cluster) fetchImage(h *host) {
+	if h.image != unwanted {
+		return
+	}
+	if h.image = onItsWay; h.sleeper != nil {
+		h.sleeper.hold()
+	}
+	if !h.sleeper.dormant() {
+		c.joinImages(h)
+	}
+}
+
+func (c *Cluster) joinImages(h *host) {
+	c.images.Join(h.id, func() {
+		h.image = stored
+		for _, m := range slices.Clone(h.vms) {
+			m.boot()
+			m.refresh()
+		}
+		if h.sleeper != nil {
+			h.sleeper.letGo()
+		}
+	})
+}
+
+func (c *Cluster) tellImages(h *host, awake bool) {
+	if h.image != unwanted && awake {
+		c.joinImages(h)
+	} else if h.image != unwanted {
+		c.images.Pause(h.id)
+	}
+}
+
+// Fail ends the run with an error from something that shares its engine.
+func (c *Cluster) Fail(err error) { c.fail(err) }
