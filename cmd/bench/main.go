@@ -1,9 +1,9 @@
 // Bench measures Virga's speed, as whole processes, against its targets. Run it from the repository:
 //
-//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets]
+//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets] [swarms]
 //
 // The part "peer" needs g++ and SimGrid (Debian's libsimgrid-dev and libboost-dev), "markets" the program highs,
-// and "replay", "study" and "markets" real traces.
+// "swarms" a python3 with PyTorch, and "replay", "study" and "markets" real traces.
 // It exits with status 1 if an answer is wrong or a target is missed.
 package main
 
@@ -37,12 +37,12 @@ func main() {
 }
 
 func (b *bench) run(names []string) (err error) {
-	parts := map[string]func() error{"peer": b.peer, "scale": b.scale, "replay": b.replay, "study": b.study, "workflows": b.workflows, "markets": b.markets}
+	parts := map[string]func() error{"peer": b.peer, "scale": b.scale, "replay": b.replay, "study": b.study, "workflows": b.workflows, "markets": b.markets, "swarms": b.swarms}
 	if len(names) == 0 {
-		names = []string{"peer", "scale", "replay", "study", "workflows", "markets"}
+		names = []string{"peer", "scale", "replay", "study", "workflows", "markets", "swarms"}
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return parts[name] == nil }); i >= 0 || b.rounds < 1 {
-		return fmt.Errorf("usage: bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets]")
+		return fmt.Errorf("usage: bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets] [swarms]")
 	}
 	if b.scratch, err = os.MkdirTemp("", "virga-bench"); err != nil {
 		return err

@@ -62,9 +62,52 @@ func TestAConvolutionByHand(t *testing.T) {
 
 // The loss is REINFORCE's, so this checks its gradient together with those of all the layers.
 func TestGradientsAgreeWithFiniteDifferences(t *testing.T) {
-	const bonus = 0.3
 	r := seeded()
-	n, batch := convolutional(r), random(r, 3, 40)
+	checkGradients(t, r, convolutional(r))
+	// The second convolution's patches are its image.
+	checkGradients(t, r, NewNetwork(r, 40, &Convolution{Image: Extent{4, 5}, Kernel: Extent{1, 2}, Filters: 3}, &ReLU{},
+		&Convolution{Image: Extent{4, 4}, Kernel: Extent{1, 4}, Filters: 5}, &ReLU{}, &Dense{Outputs: 4}))
+	each := &Each{Inputs: 10}
+	checkGradients(t, r, NewNetwork(r, 40, each, &Dense{Outputs: 9}, &ReLU{}, &Dense{Outputs: 2}, &Duel{Of: each}, &tilt{}))
+}
+
+// tilt scales a row's columns differently, since a softmax alone would not see the value that they share.
+type tilt struct{}
+
+func (*tilt) fit(inputs int) (int, []*parameter) { return inputs, nil }
+
+func (v *tilt) backward(gradient Matrix, _ wanted) Matrix { return v.forward(gradient) }
+
+func (*tilt) forward(in Matrix) Matrix {
+	for i := range in.Data {
+		in.Data[i] *= 0.4 * float32(1+i%in.Cols)
+	}
+	return in
+}
+
+func TestAdamIsTheSameInVectors(t *testing.T) {
+	r := seeded()
+	weights, gradients := random(r, 1, 19).Data, random(r, 3, 19)
+	whole, adam := &Network{Weights: slices.Clone(weights)}, Adam{Rate: 0.1}
+	for step := range 3 {
+		whole.Gradients = slices.Clone(gradients.Row(step))
+		adam.Step(whole)
+	}
+	for i, w := range weights {
+		one, adam := &Network{Weights: []float32{w}}, Adam{Rate: 0.1}
+		for step := range 3 {
+			one.Gradients = []float32{gradients.Row(step)[i]}
+			adam.Step(one)
+		}
+		if math.Abs(float64(one.Weights[0]-whole.Weights[i])) > 1e-6 {
+			t.Errorf("weight %d is %v, but %v alone", i, whole.Weights[i], one.Weights[0])
+		}
+	}
+}
+
+func checkGradients(t *testing.T, r *rand.Rand, n *Network) {
+	const bonus = 0.3
+	batch := random(r, 3, 40)
 	actions, advantages := []int{0, 3, 1}, []float32{1.5, -0.7, 0.2}
 	for i := range n.Weights {
 		n.Weights[i] = 0.6*n.Weights[i] + 0.05*float32(r.NormFloat64())
