@@ -23,7 +23,7 @@ type DQNOptions struct {
 	Input   string `key:"input" oneof:"counts bits" doc:"of the shared network: counts of replies, unanswered uploads and gifts; or the history's bits"`
 	Reward  string `key:"reward" oneof:"all chosen" doc:"in the tick after an action: all that the peer gets, or only what the chosen neighbour sends"`
 
-	Episodes     int     `key:"episodes" min:"0" max:"1e7" doc:"to train for; 0 is 1,100, or the paper's 20,000 if convolutional"`
+	Episodes     int     `key:"episodes" min:"0" max:"1e7" doc:"to train for; 0 is 1,080, or the paper's 20,000 if convolutional"`
 	Anneal       int     `key:"anneal" min:"0" max:"1e9" doc:"steps over which epsilon falls from 1 to 0.1; 0 is 50,000, or the paper's 1,000,000"`
 	LearningRate float64 `key:"learning_rate" min:"0" max:"1" doc:"Adam's first, which falls to a tenth; 0 is 0.001, or 0.00025"`
 	Discount     float64 `key:"discount" min:"0" max:"0.999" doc:"gamma"`
@@ -39,7 +39,7 @@ func Recommended() DQNOptions {
 func (o DQNOptions) convolutional() bool { return o.Network == "convolutional" }
 
 func (o DQNOptions) completed() DQNOptions {
-	episodes, anneal, rate := 1100, 50_000, 0.001
+	episodes, anneal, rate := 1080, 50_000, 0.001
 	if o.convolutional() {
 		episodes, anneal, rate, o.Input = 20_000, 1_000_000, 0.00025, "bits"
 	}
