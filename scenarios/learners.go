@@ -2,7 +2,9 @@ package scenarios
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/virga/virga/policies"
@@ -18,6 +20,7 @@ type ground struct {
 	model    *model.Model
 	tree     document.Table
 	identity string
+	idleKeys bool // [training] changes a piece model, in which no uploader trains
 }
 
 // prepareGround applies the scenario's [training] keys to a configuration.
@@ -45,6 +48,7 @@ func (p *planner) prepareGround(configuration document.Table) (*ground, error) {
 		key, _ := document.Lookup(tree, "market")
 		tree[key] = document.Without(tree[key].(document.Table), "bids")
 	}
+	swarm := parsed.Swarm
 	if err = p.study.ApplyTraining(tree); err == nil {
 		parsed, err = spec.Parse(tree)
 	}
@@ -56,6 +60,7 @@ func (p *planner) prepareGround(configuration document.Table) (*ground, error) {
 		return nil, document.At("training", err)
 	}
 	g.model.StandFor(live)
+	g.idleKeys = swarm != nil && parsed.Swarm.Size > 0 && (swarm.Peers != parsed.Swarm.Peers || swarm.Pieces != parsed.Swarm.Pieces || !maps.Equal(swarm.Opponents, parsed.Swarm.Opponents))
 	g.identity = study.Digest(document.WithoutPaths(document.Without(tree, "seed")), parsed.Seed, g.model.Reads())
 	return g, nil
 }
@@ -77,6 +82,10 @@ func (p *planner) equip(l lineUp, v *spec.Variant, evaluated *model.Model, slots
 		key := "policies." + string(slot.Name) + "." + choice.Label
 		options, learns := choice.Options.(training.Courses)
 		switch {
+		case evaluated.Ignores(slot.Name):
+			if len(slot.Choices) > 1 {
+				p.inputs.Warn(`with swarm.from = "origin" no peer uploads, so the upload policies cannot differ there`)
+			}
 		case !learns && slot.Name == policies.AuctionSlot:
 			err = document.At(key, evaluated.Suits(choice))
 		case !learns:
@@ -103,6 +112,17 @@ func (p *planner) equip(l lineUp, v *spec.Variant, evaluated *model.Model, slots
 	return trainings, nil
 }
 
+// checkSchool refuses rounds in which an uploader could not learn to play among so many peers.
+func (p *planner) checkSchool(learner spec.Choice, g *ground, peers int) error {
+	options, ok := learner.Options.(interface{ CheckTraining(among, peers int) error })
+	if !ok {
+		return nil
+	} else if g.idleKeys {
+		return errors.New("trains in the paper's rounds, which [training] cannot change in a piece model; train it in a round model of your own, and give its file as model")
+	}
+	return options.CheckTraining(g.model.Width(learner.Slot), peers)
+}
+
 // addTraining lists a training once, however many runs read it.
 func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *model.Model, slots []spec.Slot) (id string, err error) {
 	options := learner.Options.(training.Courses)
@@ -123,6 +143,9 @@ func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *m
 			return "", err
 		}
 		machines = width()
+	}
+	if err := p.checkSchool(learner, g, machines); err != nil {
+		return "", document.At("policies."+string(learner.Slot)+"."+learner.Label, err)
 	}
 	if err := g.model.KeepsOff(evaluated); err != nil {
 		return "", fmt.Errorf("%s %w", learner.Label, err)

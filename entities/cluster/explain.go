@@ -18,6 +18,7 @@ const (
 	MachinePaused
 	Dependency // a parent had not completed
 	DataInTransit
+	ImageInTransit // to the host of the VM that it needs
 )
 
 // A Wait is a stretch of time for which one cause held.
@@ -76,7 +77,9 @@ func (c *Cluster) causeOf(q *inquiry) Cause {
 		}
 	}
 	for _, share := range q.queues {
-		if l := c.machines[share.Machine].life; l.status == booting || l.sleeper.dormant() {
+		if m := c.machines[share.Machine]; m.lacksImage() {
+			return ImageInTransit
+		} else if l := m.life; l.status == booting || l.sleeper.dormant() {
 			return MachineWaking
 		} else if l.paused {
 			return MachinePaused
@@ -91,13 +94,15 @@ func (c *Cluster) causeOf(q *inquiry) Cause {
 	// A task that the scheduler holds is waiting for a machine if one that is on its way would do,
 	// or if none that is running ever could.
 	var running, coming workloads.Cores
-	paused := false
+	paused, onItsWay := false, ImageInTransit
 	for _, m := range c.machines {
 		switch fit := q.task.Fit(m.size); {
 		case m.open:
 			running += fit
 		case m.life.status == booting:
-			coming += fit
+			if coming += fit; fit > 0 && !m.lacksImage() {
+				onItsWay = MachineWaking
+			}
 		case m.life.paused && fit > 0:
 			paused = true
 		}
@@ -106,7 +111,9 @@ func (c *Cluster) causeOf(q *inquiry) Cause {
 		}
 	}
 	switch {
-	case coming >= q.task.Need.Cores || running < q.task.Need.Cores && !paused:
+	case coming >= q.task.Need.Cores:
+		return onItsWay
+	case running < q.task.Need.Cores && !paused:
 		return MachineWaking
 	case running < q.task.Need.Cores:
 		return MachinePaused

@@ -43,6 +43,10 @@ func (m *machine) boot() {
 	}
 }
 
+func (m *machine) lacksImage() bool {
+	return m.cluster.images != nil && m.life.status == booting && m.host.image != stored
+}
+
 // fetchImage keeps the host awake until that is done.
 func (c *Cluster) fetchImage(h *host) {
 	if h.image != unwanted {

@@ -44,6 +44,8 @@ func (s *Swarm) tick() {
 	for _, id := range s.leechers.members {
 		if p := &s.peers[id]; s.starves(p) {
 			s.dropOne(p)
+		} else {
+			s.endgame(p)
 		}
 	}
 	s.rechoke.Set(s.engine.Now().Add(s.config.Rechoke))

@@ -44,9 +44,17 @@ func (s *Swarm) deliver(from *peer, size workloads.Bytes) {
 	if r.Delivered += float64(size); from == s.origin() {
 		r.FromOrigin += float64(size)
 	}
-	const points = 200
-	if s.Progress()*points >= float64(len(r.Progress)+1) {
-		r.Progress = append(r.Progress, [2]float64{s.engine.Now().Seconds(), r.Delivered})
+	s.latest = [2]float64{s.engine.Now().Seconds(), r.Delivered}
+	if r.Delivered < s.stride*float64(len(r.Progress)+1) {
+		return
+	}
+	// Nobody knows how many peers will come, so the points are thinned as they grow.
+	const points = 128
+	if r.Progress = append(r.Progress, s.latest); len(r.Progress) == 2*points {
+		for i := range points {
+			r.Progress[i] = r.Progress[2*i+1]
+		}
+		r.Progress, s.stride = r.Progress[:points], r.Delivered/points
 	}
 }
 
@@ -58,6 +66,9 @@ func (s *Swarm) Progress() float64 {
 // Result sums up the swarm as it stands. Under audit, its error says which invariant does not hold.
 func (s *Swarm) Result() (Result, error) {
 	r, size := s.result, float64(s.config.Size)
+	if r.Delivered > 0 {
+		r.Progress = slices.Compact(append(slices.Clone(r.Progress), s.latest))
+	}
 	limit := func(bandwidth float64) float64 { return cmp.Or(bandwidth, math.Inf(1)) }
 	origin, _ := s.config.Tree.Bandwidths(s.origin().Port)
 	first, last, slowest, finished, uplinks := engine.Horizon, engine.Time(0), 0.0, 0.0, limit(origin)
@@ -100,7 +111,7 @@ func (s *Swarm) audit() {
 			if t := l.transfer; t != nil {
 				uploads, whole = uploads+1, whole && p.has.holds(t.piece) && !other.has.holds(t.piece)
 			}
-			if back.transfer != nil {
+			if back.transfer != nil && !back.transfer.overdue {
 				downloads++
 			}
 			whole = whole && other.online && back.peer == id && l.wants == p.has.beyond(other.claimed)

@@ -58,6 +58,8 @@ type Swarm struct {
 	equals           []int // scratch
 
 	result Result
+	stride float64 // bytes between the points of its progress
+	latest [2]float64
 	over   bool
 }
 
@@ -75,7 +77,7 @@ type peer struct {
 	whole        network.Flow
 
 	Fate
-	online, restless, lonely bool
+	online, restless, lonely, askedTwice bool
 }
 
 // New puts the origin in place. The other peers come through Join.

@@ -188,3 +188,31 @@ func TestRandomSwarmsEnd(t *testing.T) {
 		t.Error(reasons)
 	}
 }
+
+func TestASlowUploaderHoldsNobodyUp(t *testing.T) {
+	c := newCrowd(1, 80, 1)
+	c.add(anyone, 0.0001, 0, 0)
+	for range 9 {
+		c.add(anyone, 1, 0, 0)
+	}
+	if r := c.run(t, nil); r.Time > 2*r.Bound || r.Delivered != 10*80e6 {
+		t.Errorf("%v against a bound of %v, and %v bytes", r.Time, r.Bound, r.Delivered)
+	}
+}
+
+func TestProgressIsDrawnHoweverFewCome(t *testing.T) {
+	for _, pieces := range []int{3, 5000} {
+		c := newCrowd(1, pieces, 1)
+		for range 1000 {
+			c.add(anyone, 1, 0, 0)
+		}
+		c.Audit, c.Done = false, func(error) {}
+		s, _ := swarm.New(c.engine, c.Config)
+		s.Join(0, nil)
+		c.engine.RunUntil(engine.Day)
+		r, _ := s.Result()
+		if n := len(r.Progress); n < min(pieces, 100) || n > 300 || r.Progress[n-1] != [2]float64{float64(pieces), float64(pieces) * 1e6} {
+			t.Errorf("%d pieces: %v", pieces, r.Progress)
+		}
+	}
+}

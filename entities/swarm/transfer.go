@@ -15,6 +15,8 @@ type transfer struct {
 	link, piece int
 	flow        network.Flow
 	landed      func()
+	tick        int  // in which it began
+	overdue     bool // its piece may be asked of another neighbour too
 }
 
 // sizeOf spreads the odd bytes over the first pieces.
@@ -52,7 +54,7 @@ func (s *Swarm) start(from *peer, i int) {
 		t.landed = t.land
 	}
 	to := &s.peers[from.links[i].peer]
-	t.from, t.to, t.link, t.piece = from, to, i, s.rarest(from, to)
+	t.from, t.to, t.link, t.piece, t.tick, t.overdue = from, to, i, s.rarest(from, to), s.ticks, false
 	from.links[i].transfer, from.uploads, s.transfers, s.quiet = t, from.uploads+1, s.transfers+1, 0
 	to.claimed.add(t.piece)
 	s.offer(to, t.piece, -1)
@@ -81,8 +83,42 @@ func (s *Swarm) abort(l *link) {
 	if t := l.transfer; t != nil {
 		t.flow.Cancel()
 		t.close()
+		s.disclaim(t)
+	}
+}
+
+func (s *Swarm) disclaim(t *transfer) {
+	if !t.overdue {
 		t.to.claimed.remove(t.piece)
 		s.offer(t.to, t.piece, 1)
+	}
+}
+
+// endgame lets a leecher that has asked for every piece ask again for those that have been a whole tick on their way,
+// or else one slow neighbour could hold it up.
+func (s *Swarm) endgame(p *peer) {
+	if int(p.claimed.beyond(p.has)) < p.missing {
+		return
+	}
+	for i := range p.links {
+		if _, back := s.otherEnd(&p.links[i]); back.transfer != nil && back.transfer.tick < s.ticks-1 {
+			s.disclaim(back.transfer)
+			back.transfer.overdue, p.askedTwice = true, true
+		}
+	}
+}
+
+// dropCopies stops the other transfers of a piece that has come.
+func (s *Swarm) dropCopies(p *peer, piece int) {
+	for i := range p.links {
+		if _, back := s.otherEnd(&p.links[i]); back.transfer != nil && back.transfer.piece == piece {
+			back.transfer.flow.Cancel()
+			back.transfer.close()
+		}
+	}
+	if !p.claimed.holds(piece) {
+		p.claimed.add(piece)
+		s.offer(p, piece, -1)
 	}
 }
 
@@ -91,7 +127,9 @@ func (t *transfer) land() {
 	if s.over {
 		return
 	}
-	t.close()
+	if t.close(); t.to.askedTwice {
+		s.dropCopies(t.to, t.piece)
+	}
 	t.from.links[t.link].sent += float32(size)
 	s.deliver(t.from, size)
 	if s.gain(t.to, t.piece); t.to.missing == 0 {

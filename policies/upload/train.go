@@ -83,10 +83,20 @@ func (p *pupil) Choose(v *swarm.View) int {
 	return choice(p.actions[0], v)
 }
 
+// CheckTraining refuses to train among so many peers a network that is to play among so many.
+func (o DQNOptions) CheckTraining(among, peers int) error {
+	if among > mostPeers {
+		return fmt.Errorf(`dqn can train among at most %d peers; set [training] "swarm.peers" = 10`, mostPeers)
+	} else if o.convolutional() && among != peers {
+		return fmt.Errorf(`a convolutional network that trains among %d peers cannot play among %d; use network = "shared"`, among, peers)
+	}
+	return nil
+}
+
 // Train learns in the round model, on trials that no run has.
 func Train(ctx context.Context, o DQNOptions, s *training.Session) (training.Result, error) {
-	if s.Peers > mostPeers {
-		return training.Result{}, fmt.Errorf(`dqn can train among at most %d peers; set [training] "swarm.peers" = 10`, mostPeers)
+	if err := o.CheckTraining(s.Peers, s.Peers); err != nil {
+		return training.Result{}, err
 	}
 	p := newPupil(o, s.Peers, engine.Stream(s.Seed, "weights"))
 	state := append(p.dqn.State(), &p.course)

@@ -80,7 +80,7 @@ func Bandwidth(value any) (float64, error) {
 	parts := regexp.MustCompile(`^(.*?[bB])(its?)? *(?:/ *s|/sec|ps)$`).FindStringSubmatch(strings.TrimSpace(text))
 	if parts != nil {
 		n, unit, ok := measure(parts[1])
-		if parts[2] != "" || strings.HasSuffix(text, "bps") {
+		if parts[2] != "" || strings.HasSuffix(text, "bps") || unit == "kb" { // kilo is rightly written small
 			unit = strings.ToUpper(unit[:len(unit)-1]) + "b"
 		}
 		if bytes, known := workloads.BytesIn(unit); ok && known && n*bytes >= 1e-3 && n*bytes <= 1e18 {

@@ -45,12 +45,13 @@ type Wait struct {
 
 func describeWait(w cluster.Wait) Wait {
 	words := map[cluster.Cause][3]string{
-		cluster.NoCapacity:    {"no capacity", "no machine had room for it", "it was in a machine's queue, and no machine had room for it"},
-		cluster.HeldByPolicy:  {"held back by the policy", "a machine had room, but the scheduler did not start it", "a machine had room, but the scheduler had queued it behind other work"},
-		cluster.MachineWaking: {"a machine waking", "a machine that it could use was booting, or yet to start", "its machine was booting, or its host waking"},
-		cluster.Dependency:    {"a dependency", "a task that it depends on had not completed", "a task that it depends on had not completed"},
-		cluster.DataInTransit: {"data in transit", "its machine had room, but its data was on the way", "its machine had room, but its data was on the way"},
-		cluster.MachinePaused: {"a machine paused", "the only machines that could hold it were paused", "its machine was paused"},
+		cluster.NoCapacity:     {"no capacity", "no machine had room for it", "it was in a machine's queue, and no machine had room for it"},
+		cluster.HeldByPolicy:   {"held back by the policy", "a machine had room, but the scheduler did not start it", "a machine had room, but the scheduler had queued it behind other work"},
+		cluster.MachineWaking:  {"a machine waking", "a machine that it could use was booting, or yet to start", "its machine was booting, or its host waking"},
+		cluster.Dependency:     {"a dependency", "a task that it depends on had not completed", "a task that it depends on had not completed"},
+		cluster.DataInTransit:  {"data in transit", "its machine had room, but its data was on the way", "its machine had room, but its data was on the way"},
+		cluster.ImageInTransit: {"an image in transit", "a VM that it could use was waiting for its image", "its VM was waiting for its image"},
+		cluster.MachinePaused:  {"a machine paused", "the only machines that could hold it were paused", "its machine was paused"},
 	}[w.Cause]
 	if w.Queued {
 		words[1] = words[2]
@@ -60,8 +61,10 @@ func describeWait(w cluster.Wait) Wait {
 
 // Explain simulates a run again, and follows one task. The source may be empty unless several have a task of that name.
 func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, sourceName, task string) (*Explanation, error) {
-	if _, ok := m.subject.(tasks); !ok {
+	if m.spec.Market != nil {
 		return nil, errors.New(`this study schedules no tasks; for a market, output.bidders = "csv" says how each bidder fared`)
+	} else if _, ok := m.subject.(tasks); !ok {
+		return nil, errors.New("this study schedules no tasks, so it has none to explain")
 	}
 	scheduler, err := run.build(policies.SchedulerSlot, models)
 	if err != nil {

@@ -47,7 +47,7 @@ func Prepare(s *spec.Scenario, replications int, inputs *Inputs) (m *Model, err 
 	}
 	var file *pieces
 	if s.Swarm != nil && s.Swarm.Size > 0 {
-		if file, err = m.preparePieces(); err != nil {
+		if file, err = m.preparePieces(inputs); err != nil {
 			return nil, err
 		}
 	}
@@ -145,6 +145,11 @@ func (m *Model) SuitsOptions(options any) error {
 		return particular.CheckPeers(m.peersInRounds())
 	}
 	return nil
+}
+
+// Ignores reports whether a slot that other settings would use is never asked.
+func (m *Model) Ignores(slot policies.Slot) bool {
+	return slot == policies.UploadSlot && m.spec.Swarm.From == "origin"
 }
 
 func (m *Model) peersInRounds() int {

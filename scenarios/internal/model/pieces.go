@@ -13,6 +13,7 @@ import (
 	"github.com/virga/virga/entities/network"
 	"github.com/virga/virga/entities/swarm"
 	"github.com/virga/virga/policies"
+	"github.com/virga/virga/policies/upload"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/scenarios/internal/study"
@@ -25,11 +26,14 @@ type pieces struct {
 	opponents *mix
 }
 
-func (m *Model) preparePieces() (p *pieces, err error) {
+func (m *Model) preparePieces(inputs *Inputs) (p *pieces, err error) {
 	const most = 1e9 // each is a byte of memory, and a transfer
 	p = &pieces{Swarm: m.spec.Swarm, model: m}
 	if hosts, _ := m.mostCounts(); float64(p.Peers+sum(hosts))*float64(p.Pieces) > most {
 		return nil, document.Errorf("swarm", "peers × pieces is above the limit of %s; take fewer, larger pieces", study.Figure(most))
+	}
+	if n := m.spec.Network; n.RackBandwidth > 0 && p.OriginUpload > n.RackBandwidth {
+		inputs.Warn("the origin sits in a rack, so it reaches the others at network.rack_bandwidth, which is below swarm.origin_upload")
 	}
 	p.opponents, err = newMix(p.Opponents, map[string]float64{same: 1})
 	return p, err
@@ -60,10 +64,12 @@ type sharing struct {
 }
 
 // open gives the peers their uploaders, and adds the origin to the network.
-func (s *sharing) open(e *engine.Engine, run Run, env study.Env, config swarm.Config, originUpload float64) error {
-	observed, err := run.build(policies.UploadSlot, env.Models)
-	if err != nil {
-		return err
+func (s *sharing) open(e *engine.Engine, run Run, env study.Env, config swarm.Config, originUpload float64) (err error) {
+	var observed any = upload.FreeRider()
+	if s.From != "origin" {
+		if observed, err = run.build(policies.UploadSlot, env.Models); err != nil {
+			return err
+		}
 	}
 	uploaders, r := s.opponents.uploaders(observed.(swarm.Uploader)), e.Stream("swarm/opponents")
 	for i := range config.Peers {
@@ -146,6 +152,9 @@ func (s *sharing) record(record *study.Record) error {
 		stuck += counts[swarm.Awaited]
 	}
 	m["peers_finished"], m["peers_left"], m["peers_unfinished"] = float64(len(all)), float64(counts[swarm.Left]), float64(stuck)
+	if left := counts[swarm.Left]; left > 0 {
+		record.Notes["peers left before they had the file"] = left
+	}
 	if stuck > 0 {
 		record.Notes["peers unfinished: "+cmp.Or(r.Reason, "the run ended first")] = stuck
 	} else if all != nil {

@@ -63,6 +63,9 @@ func (s *Scenario) Check() error {
 	case s.Energy.Price != nil && !slices.ContainsFunc(append(hosts, vms...), func(g Group) bool { return g.Power != nil }):
 		return document.Errorf("energy.price", "needs a power curve on the hosts or the VMs")
 	case alone && (s.Output.Machines == "csv" || s.Output.Tasks == "parquet" || s.Output.Tasks == "csv" && s.Market == nil || s.Output.GroupBy != ""):
+		if s.Market == nil {
+			return document.Errorf("output", "tasks, machines and group_by are for scheduled tasks, and this study has none")
+		}
 		return document.Errorf("output", `tasks, machines and group_by are for scheduled tasks; a market has bidders = "csv"`)
 	case s.Market == nil && s.Output.Bidders == "csv":
 		return document.Errorf("output.bidders", "needs a [market]")
