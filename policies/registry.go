@@ -8,15 +8,7 @@ import (
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/market"
 	"github.com/virga/virga/entities/swarm"
-	"github.com/virga/virga/policies/auction"
-	"github.com/virga/virga/policies/dag"
-	"github.com/virga/virga/policies/dispatch"
-	"github.com/virga/virga/policies/hgt"
-	"github.com/virga/virga/policies/placement"
-	"github.com/virga/virga/policies/preference"
-	"github.com/virga/virga/policies/search"
 	"github.com/virga/virga/policies/training"
-	"github.com/virga/virga/policies/upload"
 )
 
 // A Slot is a kind of decision, and a key of a scenario's [policies].
@@ -24,11 +16,14 @@ type Slot string
 
 // The slots.
 const (
-	SchedulerSlot Slot = "scheduler"
-	PlacementSlot Slot = "placement"
-	AuctionSlot   Slot = "auction"
-	ServiceSlot   Slot = "service"
-	UploadSlot    Slot = "upload"
+	SchedulerSlot     Slot = "scheduler"
+	PlacementSlot     Slot = "placement"
+	ConsolidationSlot Slot = "consolidation"
+	AutoscalerSlot    Slot = "autoscaler"
+	GovernorSlot      Slot = "governor"
+	AuctionSlot       Slot = "auction"
+	ServiceSlot       Slot = "service"
+	UploadSlot        Slot = "upload"
 )
 
 // A Policy is a named way to fill a slot.
@@ -67,6 +62,21 @@ func Scheduler[O any](name, summary string, defaults O, build func(O) cluster.Sc
 // Placer describes a policy that picks hosts.
 func Placer[O any](name, summary string, defaults O, build func(O) cluster.Placer) Policy {
 	return fixed(PlacementSlot, name, summary, defaults, build)
+}
+
+// Consolidator describes a policy that migrates VMs.
+func Consolidator[O any](name, summary string, defaults O, build func(O) cluster.Consolidator) Policy {
+	return fixed(ConsolidationSlot, name, summary, defaults, build)
+}
+
+// Autoscaler describes a policy that decides how many VMs run.
+func Autoscaler[O any](name, summary string, defaults O, build func(O) cluster.Autoscaler) Policy {
+	return fixed(AutoscalerSlot, name, summary, defaults, build)
+}
+
+// Governor describes a policy that picks a host's frequency.
+func Governor[O any](name, summary string, defaults O, build func(O) cluster.Governor) Policy {
+	return fixed(GovernorSlot, name, summary, defaults, build)
 }
 
 // Mechanism describes a policy that decides who wins an auction, and what they pay.
@@ -114,75 +124,5 @@ func learned[O, P any](slot Slot, name, summary string, defaults O,
 		func(ctx context.Context, options any, s *training.Session) (training.Result, error) {
 			return train(ctx, options.(O), s)
 		},
-	}
-}
-
-type noOptions struct{}
-
-func plain[P any](build func() P) func(noOptions) P { return func(noOptions) P { return build() } }
-
-// Builtin lists the policies that come with Virga. The first of each slot is its default.
-func Builtin() []Policy {
-	planning := dag.Options{Insertion: true}
-	return []Policy{
-		Scheduler("fcfs", "Starts tasks in order of arrival; the first that does not fit holds up the rest. Uses no lengths.", noOptions{}, plain(dispatch.FCFS)),
-		Scheduler("sjf", "Starts the shortest task first; if it does not fit, it holds up the rest. Uses estimates.", dispatch.QueueOptions{}, dispatch.SJF),
-		Scheduler("easy", "As fcfs, but a later task may go ahead if that does not delay the first. Uses estimates.", dispatch.QueueOptions{}, dispatch.EASY),
-		Scheduler("round-robin", "Queues task i on machine i mod M, or on the next that can hold it. Uses no lengths.", noOptions{}, plain(dispatch.RoundRobin)),
-		Scheduler("olb", "Queues each task where it would start first. Uses true lengths.", noOptions{}, plain(dispatch.OLB)),
-		Scheduler("met", "Queues each task where it would run fastest, however long the queue. Uses true lengths.", noOptions{}, plain(dispatch.MET)),
-		Scheduler("mct", "Queues each task where it would finish first. Uses true lengths.", noOptions{}, plain(dispatch.MCT)),
-		Scheduler("min-min", "Of a batch, queues first the task whose best finish is earliest. Uses true lengths.", dispatch.BatchOptions{}, dispatch.MinMin),
-		Scheduler("max-min", "Of a batch, queues first the task whose best finish is latest. Uses true lengths.", dispatch.BatchOptions{}, dispatch.MaxMin),
-
-		Scheduler("ga", "Maps each batch by a genetic algorithm. Uses true lengths, as all searches do.",
-			search.GAOptions{Options: search.Defaults(), Origin: search.Heuristic(), Population: 50, Crossover: 0.6}, search.GA),
-		Scheduler("aco", "Maps each batch by ant colony optimisation.",
-			search.ACOOptions{Options: search.Defaults(), Origin: search.Heuristic(), Ants: 50, Evaporation: 0.2}, search.ACO),
-		Scheduler("cs-pso", "Maps each batch by a particle swarm with cuckoo search.", search.CSPSOOptions{Options: search.Defaults(), Swarm: search.DefaultSwarm()}, search.CSPSO),
-		Scheduler("random-search", "Maps each batch by the best of random mappings.", search.Defaults(), search.RandomSearch),
-
-		Learner("hgt-marl-cs-pso", "A manager picks a strategy, an executor for each pool turns it into weights, and cs-pso maps under those.", hgt.Full(), hgt.Train, hgt.New),
-		Learner("hmarl", "The same with no game between the executors.", hgt.WithoutGame(), hgt.Train, hgt.New),
-		Learner("gt-marl", "The same with no manager.", hgt.WithoutManager(), hgt.Train, hgt.New),
-		Learner("dqn-cs-pso", "One DQN picks the weights for one search over the whole cluster.", hgt.Flat("dqn", 1), hgt.Train, hgt.New),
-		Learner("marl-dqn", "An independent DQN picks each pool's weights.", hgt.Flat("dqn", 10), hgt.Train, hgt.New),
-		Learner("marl-qlearning", "An independent table picks each pool's weights.", hgt.Flat("q-learning", 10), hgt.Train, hgt.New),
-		Learner("best-fixed-weights", "The same pools and search, under the fixed weights that did best in training.", hgt.Flat("fixed", 10), hgt.Train, hgt.New),
-		Learner("random-weights", "The same pools and search, under weights drawn anew each period.", hgt.Flat("random", 10), hgt.Train, hgt.New),
-
-		Scheduler("heft", "Plans a workflow by upward rank, each task where it finishes first. Uses true lengths, as all planners do.", planning, dag.HEFT),
-		Scheduler("cpop", "Plans the critical path on the machine that runs it fastest, and other tasks where they finish first.", planning, dag.CPOP),
-		Scheduler("peft", "Plans by optimistic cost: what a choice of machine leaves for the task's descendants.", planning, dag.PEFT),
-		Scheduler("heft-oct", "Plans in heft's order, with peft's choice of machine.", planning, dag.HEFTWithOCT),
-		Scheduler("random-restarts", "Plans by heft and heft-oct again and again, with noise, and keeps the best.", dag.RestartOptions{Options: planning, Schedules: 64}, dag.Restarts),
-		Scheduler("annealing", "Improves the best random restart by simulated annealing.", dag.AnnealingOptions{Options: planning, Restarts: 4000, Moves: 100_000, Reorder: true}, dag.Annealing),
-		Learner("reinforce", "Plans in heft's order, on the machines that a network picks; learns by policy gradient.", dag.Recommended(), dag.Train, dag.Reinforce),
-		Learner("reinforce-literal", "The same with the paper's own state and update, which do not work.", dag.Literal(), dag.Train, dag.Reinforce),
-
-		Placer("first-fit", "Takes the lowest-numbered host that fits.", noOptions{}, plain(placement.FirstFit)),
-		Placer("best-fit", "Takes the host that is left with the least free CPU, which packs hosts.", noOptions{}, plain(placement.BestFit)),
-		Placer("worst-fit", "Takes the host that is left with the most free CPU, which spreads the load.", noOptions{}, plain(placement.WorstFit)),
-
-		Mechanism("vcg", "Finds the greatest welfare, and charges each winner what it costs the others. Truthful.",
-			auction.VCGOptions{ExactOptions: auction.Exact(), ReserveOptions: auction.ReserveOptions{Reserve: 1}}, auction.VCG),
-		Mechanism("optimal", "Finds the greatest welfare, and sets no payments.", auction.Exact(), auction.Optimal),
-		Mechanism("posted-price", "Serves in order of arrival whoever bids the price of its bundle. Truthful.", auction.PostedOptions{Markup: 2}, auction.PostedPrice),
-		Mechanism("g-vmpac-ii", "Admits by bid over the square root of the bundle's share of the capacity. Truthful.", auction.Greedy(), auction.GVMPAC),
-		LearnedMechanism("dual-price", "Admits by net value over the bundle's worth at the dual prices of past auctions. Truthful.", auction.DualPrice(), auction.Train, auction.New),
-		LearnedMechanism("ln-alloc", "Admits by bid less a price that linear regression learns from VCG. Truthful.", auction.Linear(), auction.Train, auction.New),
-		LearnedMechanism("lg-alloc", "Admits by a logistic regression's odds of being in the optimum. Truthful.", auction.Logistic(), auction.Train, auction.New),
-		LearnedMechanism("svm-alloc", "Admits by a support vector machine's score. Not truthful, whatever its payment.", auction.SVM(), auction.Train, auction.New),
-
-		Adviser("sarsa", "Learns each user's value of each move, in a table.", preference.Paper(), preference.SARSA),
-		Adviser("thompson", "Takes the utility to be linear, and walks to the best profile under weights drawn from its belief.", preference.ThompsonOptions{Every: 10}, preference.Thompson),
-		Adviser("random", "Makes any move.", noOptions{}, plain(preference.Random)),
-
-		Uploader("optimistic", "Repays whoever gave it most in the last tick, and otherwise picks at random, as BitTorrent does.", noOptions{}, plain(upload.Optimistic)),
-		Uploader("tit-for-tat", "Repays whoever gave it most in the last tick, and otherwise idles.", noOptions{}, plain(upload.TitForTat)),
-		Uploader("random", "Picks any neighbour that wants something.", noOptions{}, plain(upload.Random)),
-		Uploader("free-rider", "Never uploads while it is a leecher.", noOptions{}, plain(upload.FreeRider)),
-		Uploader("reply-rate", "Picks the neighbour that has answered it most often, and has given least unasked.", upload.HistoryOptions{History: 20}, upload.ReplyRate),
-		LearnedUploader("dqn", "Learns the value of each neighbour from its history of uploads and downloads.", upload.Recommended(), upload.Train, upload.DQN),
 	}
 }

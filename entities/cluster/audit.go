@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
@@ -66,20 +67,74 @@ func (a *audit) begins(m *machine, t *task) {
 	n := c.node(&t.Task)
 	for _, d := range n.parents() {
 		// Each change of a flow's rate rounds its time.
-		if p := n.relative(d.Parent); p.progress != done || c.engine.Now()+engine.Microsecond < p.finish.Add(c.fabric.transfer(d.Data, p.machine, m.id)) {
+		// A VM that has changed hosts may have been nearer when the data set out.
+		if p := n.relative(d.Parent); p.progress != done || c.migrants == nil && c.outages == nil && c.pools == nil && c.engine.Now()+engine.Microsecond < p.finish.Add(c.fabric.transfer(d.Data, p.machine, m.id)) {
 			a.require(false, "dependencies: task %d started before it could have had the data of all its parents", t.ID)
 		}
 	}
 }
 
-func (a *audit) reservations(h *host) {
-	var sum amount
-	for _, m := range h.vms {
-		r := m.life.spec.reservation()
-		sum = amount{sum.cpu + r.cpu, sum.memory + r.memory}
-		a.require(m.size.Cores <= h.Cores && m.mips <= h.MIPS+1.0/milli, "capacity: VM %d has more or faster cores than host %d", m.id, h.id)
+// guests lists the VMs that a host has, or that are on their way to it.
+func (h *host) guests() []*machine {
+	all := slices.Clone(h.vms)
+	for _, v := range h.moves {
+		if v.to == h {
+			all = append(all, v.vm)
+		}
 	}
-	a.require(h.reservable().covers(sum), "capacity: the VMs on host %d reserve more than it allows", h.id)
+	return all
+}
+
+// admitted checks that a host had room for a VM by a gate's rules.
+func (a *audit) admitted(m *machine, h *host, rules *gate) {
+	if a == nil {
+		return
+	}
+	var sum amount
+	for _, guest := range append(slices.DeleteFunc(h.guests(), func(other *machine) bool { return other == m }), m) {
+		need := guest.life.spec.reservation()
+		if rules.byDemand(h.id) {
+			need.cpu = milliMIPS(guest.appetite())
+		}
+		if sum.cpu += need.cpu; !rules.ignoresMemory {
+			sum.memory += need.memory
+		}
+	}
+	a.require(m.size.Cores <= h.Cores && (m.mips <= h.MIPS+1.0/milli || rules.byDemand(h.id)), "capacity: VM %d has more or faster cores than host %d", m.id, h.id)
+	a.require(!h.down && h.reservable().covers(sum), "capacity: host %d is down, or its VMs reserve more than it allows", h.id)
+}
+
+// promises recounts what hosts have set aside.
+func (a *audit) promises(hosts ...*host) {
+	if a == nil {
+		return
+	}
+	for _, h := range hosts {
+		left, appetite := h.reserved, h.appetite
+		for _, m := range h.guests() {
+			need := m.life.spec.reservation()
+			left, appetite = amount{left.cpu - need.cpu, left.memory - need.memory}, appetite-m.life.appetite
+		}
+		a.require(left == amount{} && appetite == 0, "capacity: host %d has lost count of its VMs", h.id)
+		a.withinCapacity(h)
+	}
+}
+
+func (a *audit) withinCapacity(h *host) {
+	var used float64
+	for _, vm := range h.vms {
+		used += vm.used
+	}
+	if h.copier != nil {
+		used += h.copier.used
+	}
+	a.require(used <= h.capacity()*(1+1e-9), "capacity: the VMs on host %d use %v of its %v MIPS", h.id, used, h.capacity())
+}
+
+func (a *audit) runStops(m *machine, t *task, done engine.Time) {
+	l := a.ledger(m)
+	l.work += t.Need.Cores.Float() * done.Seconds() * m.mips
+	l.slack += 2e-9 * m.mips * float64(m.size.Cores+t.Need.Cores) / float64(workloads.Core)
 }
 
 func (a *audit) runEnds(m *machine, t *task, r run) {
@@ -92,12 +147,8 @@ func (a *audit) runEnds(m *machine, t *task, r run) {
 	if len(m.running) == 0 {
 		a.workAddsUp(m)
 	}
-	if h := m.host; h != nil {
-		var used float64
-		for _, vm := range h.vms {
-			used += vm.used
-		}
-		a.require(used <= h.capacity()*(1+1e-9), "capacity: the VMs on host %d use %v of its %v MIPS", h.id, used, h.capacity())
+	if m.host != nil {
+		a.withinCapacity(m.host)
 	}
 }
 
@@ -127,18 +178,28 @@ func (a *audit) runIsOver(r *Result) {
 	c := a.cluster
 	late := r.Reasons[Unfinished.String()+": "+tooLate]
 	a.require(c.live == 0 && a.ended == r.Offered.Tasks+late, "tasks: %d arrived, but %d ended", r.Offered.Tasks, a.ended-late)
-	var attributed float64
+	attributed, tasks := r.MigrationJoules, a.joules+r.MigrationJoules
 	if c.leases != nil {
-		attributed = c.leases.joules
+		attributed += c.leases.joules
 	}
 	for _, m := range c.machines {
-		a.workAddsUp(m)
-		attributed += m.energy.joules
+		if attributed += m.energy.joules; m.life.service == nil {
+			a.workAddsUp(m)
+		} else {
+			tasks += m.energy.joules
+			a.require(m.work <= m.life.service.asked*(1+1e-7), "work: VM %d got more than it wanted", m.id)
+		}
+	}
+	for i := range c.hosts {
+		a.promises(&c.hosts[i])
+	}
+	if c.gauges.price != nil || c.gauges.carbon != nil {
+		a.require(near(c.gauges.sum.Watts, r.Joules, 1e-3), "energy: %v J were drawn, but %v J were priced", r.Joules, c.gauges.sum.Watts)
 	}
 	c.eachMeter(func(e *meter) {
 		a.require(e.joules >= 0 && e.joules <= e.most*r.End.Seconds()*(1+1e-9), "energy: %v J is beyond its power curve", e.joules)
 	})
-	a.require(near(attributed+r.IdleJoules, r.Joules, 0) && near(a.joules+r.IdleJoules, r.Joules, 0),
-		"energy: %v J were drawn, %v J of them idle, but machines got %v J and tasks %v J", r.Joules, r.IdleJoules, attributed, a.joules)
+	a.require(near(attributed+r.IdleJoules, r.Joules, 0) && near(tasks+r.IdleJoules, r.Joules, 0),
+		"energy: %v J were drawn, %v J of them idle, but machines got %v J and tasks %v J", r.Joules, r.IdleJoules, attributed, tasks)
 	a.require(r.MakespanBound.Seconds() <= r.Makespan.Seconds()*(1+1e-7)+1e-9*float64(a.ended), "work: the makespan %v is below its bound %v", r.Makespan, r.MakespanBound)
 }

@@ -13,33 +13,6 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// Config describes one simulation of a cluster.
-type Config struct {
-	Platform
-	Tasks     workloads.Source
-	Scheduler Scheduler
-	Placer    Placer // nil takes the first host that fits
-	// Leases makes a cluster of hosts whose VMs and tasks all come through Lease. It has no Tasks and no Scheduler.
-	Leases bool
-
-	// Images, if set, makes a VM wait for its host to have an image. It needs hosts that carry VMs.
-	Images Images
-	// Workflows is needed if any task is Linked.
-	Workflows workloads.Finder
-	// Noise, if set, gives the factor by which a task turns out longer than any scheduler is told. It must give the same each time.
-	Noise func(*workloads.Task) float64
-
-	// Observe, if set, is told how each task ended. The outcome is valid until it returns.
-	Observe func(*Outcome)
-	// Audit checks as the run goes that no capacity is exceeded, that work is conserved,
-	// that every task is accounted for and that energy adds up.
-	Audit bool
-	// Timeline asks for the result's.
-	Timeline bool
-	// Explain, if set, picks a task. The result says why it waited.
-	Explain func(*workloads.Task) bool
-}
-
 // A Cluster is one running simulation.
 type Cluster struct {
 	engine    *engine.Engine
@@ -52,17 +25,33 @@ type Cluster struct {
 	noise     func(*workloads.Task) float64
 	ctx       context.Context // of Run
 
-	hosts    []host // only if they carry VMs
-	hostRoom *fitIndex
-	machines []*machine
-	sleeps   bool // some host may
-	virtual  bool // the machines are VMs
-	sizes    sizes
-	index    machineIndex
-	large    *warmer // nil unless there are many machines
-	fabric   *fabric // nil without workflows and images
-	images   ImageSource
-	leases   *leases // nil without them
+	hosts              []host // only if they carry VMs
+	arrivals, migrants *gate  // the second is nil until a VM may move
+	machines           []*machine
+	sleeps             bool // some host may
+	attentive          bool // something follows every change on a machine
+	alters             bool // a task's length may change as it starts
+	watched            bool // something follows every event
+	virtual            bool // the machines are VMs
+	sizes              sizes
+	index              machineIndex
+	large              *warmer // nil unless there are many machines
+	fabric             *fabric // nil without workflows and images
+	images             ImageSource
+	leases             *leases // nil without them
+
+	network   Network
+	migration Migration
+	overhead  int64 // thousandths of a MIPS that migrating VMs lose
+	outages   *outages
+	governing *governing
+	pools     []pool
+	services  int // that have not left
+	chores    int // pending
+
+	recovery    recovery
+	deadlines   func(*workloads.Task) engine.Time
+	interrupted func(*Outcome)
 
 	tasks     taskStore
 	gangs     gangStore
@@ -77,6 +66,7 @@ type Cluster struct {
 	idleWakes         int
 
 	level   Level
+	gauges  gauges
 	tally   tally
 	outcome Outcome
 	endless bool // the run goes on after its last task
@@ -84,59 +74,7 @@ type Cluster struct {
 	err     error
 }
 
-// New builds a cluster on an engine, and places the VMs that start at once.
-func New(e *engine.Engine, config Config) (*Cluster, error) {
-	if err := config.check(); err != nil {
-		return nil, err
-	}
-	if (config.Tasks == nil) != config.Leases || (config.Scheduler == nil) != config.Leases || config.Leases && len(config.VMs) > 0 {
-		return nil, errors.New("a cluster needs a source of tasks and a scheduler, or else leases and no VMs")
-	}
-	c := &Cluster{
-		engine: e, source: config.Tasks, scheduler: config.Scheduler, placer: config.Placer, observe: config.Observe,
-		virtual: len(config.VMs) > 0 || config.Leases, upcoming: noTask, noise: config.Noise,
-	}
-	c.view.cluster, c.tasks.free = c, noTask
-	c.arrival = e.NewTimer(engine.Arrival, c.arrive)
-	c.decision = e.NewTimer(engine.Scheduling, c.decide)
-	c.wake = e.NewTimer(engine.Arrival, c.wakeScheduler)
-	if config.Audit {
-		c.audit = &audit{cluster: c}
-	}
-	if config.Timeline {
-		c.tally.Timeline = &Timeline{Step: engine.Microsecond}
-	}
-	if config.Explain != nil {
-		c.inquiry = &inquiry{chosen: config.Explain}
-	}
-	if config.Workflows != nil {
-		c.workflows = workflows{config.Workflows, map[taskKey]*workflow{}, map[taskKey]*node{}}
-	}
-	if config.Workflows != nil || config.Images != nil {
-		c.fabric = newFabric(e, config.Network, config.Hosts)
-	}
-	if config.Images != nil {
-		var err error
-		if !c.virtual || len(config.Hosts) == 0 {
-			return nil, errors.New("images need hosts that carry VMs")
-		} else if c.images, err = config.Images(&c.fabric.tree, c.fabric.flows, c.fabric.hosts); err != nil {
-			return nil, err
-		}
-	}
-	if err := c.build(config.Platform); err != nil {
-		return nil, err
-	}
-	c.tally.mips, c.tally.Reasons = config.MIPS(), map[string]int{}
-	c.view.changed = c.view.changed[:0]
-	if config.Leases {
-		c.leases, c.tally.unbounded = &leases{open: true, empty: emptyHosts(config.Hosts)}, true
-	} else if c.readAhead(e.Now()) {
-		c.arrival.Set(c.tasks.at(c.upcoming).Arrival)
-	}
-	return c, c.err
-}
-
-// Run simulates until the last task has ended or, if until is above 0, exactly until then. It may be called once.
+// Run simulates until the last task has ended, or without tasks the last service, or, if until is above 0, exactly until then. It may be called once.
 func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 	if c.endless = until > 0; !c.endless {
 		until = engine.Horizon
@@ -151,7 +89,9 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 	switch {
 	case c.over:
 	case c.endless:
+		from := c.engine.Now()
 		c.engine.RunUntil(until)
+		c.integrate(from, &c.level)
 	case c.engine.Pending() > 0:
 		c.fail(errors.New("the run would go past the limit of 146 years of simulated time; check the lengths, arrivals and speeds"))
 	}
@@ -160,20 +100,6 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 	}
 	result := c.close(ctx)
 	return result, c.err
-}
-
-func (c *Cluster) step(until engine.Time) bool {
-	level, timeline := c.level, c.tally.Timeline
-	if !c.engine.Step(until) {
-		return false
-	}
-	if timeline != nil && c.engine.Now() > timeline.reached {
-		timeline.extend(c.engine.Now(), level)
-	}
-	if c.inquiry != nil {
-		c.inquire()
-	}
-	return true
 }
 
 // maxLive keeps the live tasks, at 64 bytes each, within the memory of an ordinary computer.
@@ -186,7 +112,7 @@ func (c *Cluster) fail(err error) {
 }
 
 func (c *Cluster) checkOver() {
-	if c.live == 0 && c.upcoming == noTask && !c.endless && (c.leases == nil || !c.leases.open) {
+	if c.live == 0 && c.upcoming == noTask && !c.endless && (c.leases == nil || !c.leases.open) && (c.source != nil || c.services == 0) && c.ctx != nil {
 		c.over = true
 	}
 }
@@ -297,7 +223,7 @@ func (c *Cluster) notify() {
 const maxIdleWakes = 1_000_000
 
 func (c *Cluster) wakeScheduler() {
-	if c.engine.Pending() == 0 && !c.endless {
+	if c.engine.Pending() == c.chores && !c.endless {
 		if c.idleWakes++; c.idleWakes > maxIdleWakes {
 			c.view.refuse("asked to be woken %d times in a row while nothing ran", maxIdleWakes)
 		}
@@ -315,13 +241,16 @@ func (c *Cluster) decide() {
 		c.tasks.recycle(id)
 	}
 	v.arrived, v.finished, v.dropped, v.changed = v.arrived[:0], v.finished[:0], v.dropped[:0], v.changed[:0]
-	v.announced, v.supplied = v.announced[:0], v.supplied[:0]
+	v.announced, v.supplied, v.interrupted = v.announced[:0], v.supplied[:0], v.interrupted[:0]
 }
 
 // complete ends a task whose outcome has been filled in. Its id stays valid until the scheduler has heard.
 func (c *Cluster) complete(id TaskID, t *task) {
 	c.outcome.Finish = c.engine.Now()
 	c.tally.Makespan = c.outcome.Finish
+	if c.alters {
+		c.countCheckpoints(id, t)
+	}
 	c.end(t, Completed, "")
 	if t.Standing {
 		c.noteChanged(c.outcome.Shares)
@@ -343,6 +272,9 @@ func (c *Cluster) endUnstarted(t *task, state State, reason string) {
 func (c *Cluster) end(t *task, state State, reason string) {
 	o := &c.outcome
 	o.Task, o.State, o.Reason, o.Ready, o.EndsWorkflow = &t.Task, state, reason, t.Arrival, false
+	if o.Interruptions, o.Ran = 0, 0; t.retried {
+		c.recall(t, o)
+	}
 	if t.Linked {
 		c.unlink(t, o)
 	}

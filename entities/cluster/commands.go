@@ -31,7 +31,7 @@ func (v *View) Start(id TaskID, on ...Share) {
 		return
 	}
 	g, now := c.newGang(id, on), c.allRunning(on)
-	if now {
+	if t.holds = true; now {
 		c.gangStarts(g)
 	}
 	for i, share := range on {
@@ -103,7 +103,7 @@ func (v *View) WakeAt(at engine.Time) {
 func (v *View) Fail(err error) { v.cluster.fail(err) }
 
 func (v *View) refuse(format string, args ...any) {
-	v.cluster.fail(&PolicyError{"scheduler", fmt.Sprintf(format, args...) + " at " + v.Now().String()})
+	v.cluster.refuse("scheduler", format, args...)
 }
 
 func (v *View) waitingTask(verb string, id TaskID) *task {

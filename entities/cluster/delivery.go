@@ -29,7 +29,12 @@ func newFabric(e *engine.Engine, config Network, hosts []Host) *fabric {
 	return f
 }
 
-func (f *fabric) connect(m *machine) {
+// connect gives a machine a port where it now is, if tasks may send each other data.
+func (m *machine) connect() {
+	f := m.cluster.fabric
+	if m.cluster.workflows.find == nil {
+		return
+	}
 	var port network.Port
 	switch bandwidth := m.life.spec.Bandwidth; {
 	case m.host != nil:
@@ -134,7 +139,9 @@ func (n *node) lengthOn(t *workloads.Task, m *machine) float64 {
 // bind settles a task's machine for good.
 func (c *Cluster) bind(t *task, m *machine) {
 	n := c.node(&t.Task)
-	t.Length = n.lengthOn(&t.Task, m)
+	if t.Length = n.lengthOn(&t.Task, m); t.retried && n.runtimes() != nil {
+		t.Length *= c.recovery.pasts[t].left
+	}
 	if c.direct(n, m.id); n.inFlight > 0 {
 		t.stage = fetching
 	}

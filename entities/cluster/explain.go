@@ -19,6 +19,7 @@ const (
 	Dependency // a parent had not completed
 	DataInTransit
 	ImageInTransit // to the host of the VM that it needs
+	HostDown
 )
 
 // A Wait is a stretch of time for which one cause held.
@@ -62,7 +63,7 @@ func (q *inquiry) note(now engine.Time, next *Wait) {
 		}
 	}
 	last := len(q.waits) - 1
-	if next != nil && (last < 0 || q.waits[last].Cause != next.Cause || q.waits[last].Queued != next.Queued) {
+	if next != nil && (last < 0 || q.waits[last].Cause != next.Cause || q.waits[last].Queued != next.Queued || q.waits[last].To < now) {
 		q.waits = append(q.waits, Wait{now, now, next.Cause, next.Queued})
 	}
 }
@@ -94,11 +95,14 @@ func (c *Cluster) causeOf(q *inquiry) Cause {
 	// A task that the scheduler holds is waiting for a machine if one that is on its way would do,
 	// or if none that is running ever could.
 	var running, coming workloads.Cores
-	paused, onItsWay := false, ImageInTransit
+	paused, failed, onItsWay := false, false, ImageInTransit
 	for _, m := range c.machines {
 		switch fit := q.task.Fit(m.size); {
+		case m.life.service != nil:
 		case m.open:
 			running += fit
+		case m.life.status == down:
+			failed = failed || fit > 0
 		case m.life.status == booting:
 			if coming += fit; fit > 0 && !m.lacksImage() {
 				onItsWay = MachineWaking
@@ -113,6 +117,8 @@ func (c *Cluster) causeOf(q *inquiry) Cause {
 	switch {
 	case coming >= q.task.Need.Cores:
 		return onItsWay
+	case running < q.task.Need.Cores && failed:
+		return HostDown
 	case running < q.task.Need.Cores && !paused:
 		return MachineWaking
 	case running < q.task.Need.Cores:
@@ -131,4 +137,14 @@ func (q *inquiry) queued(t *task, on []Share) {
 	if q != nil && q.task == t {
 		q.queues = slices.Clone(on)
 	}
+}
+
+// resume follows a task that is waiting again.
+func (q *inquiry) resume(t *task, now engine.Time) {
+	if q == nil || !q.chosen(&t.Task) {
+		return
+	} else if q.task == nil {
+		q.waits = append(q.waits, Wait{From: now}) // which the next note replaces, leaving the last wait closed
+	}
+	q.task, q.queues = t, nil
 }

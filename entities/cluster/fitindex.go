@@ -54,6 +54,7 @@ type fitIndex struct {
 	limits maxTree
 	// The bins by free CPU, rising and falling. Each is made when first asked for.
 	ordered [2]*btree.BTreeG[ranked]
+	power   *powerIndex // likewise
 }
 
 type ranked struct {
@@ -81,6 +82,10 @@ func (x *fitIndex) set(bin int, free amount) {
 			tree.Delete(rank(order, bin, old))
 			tree.ReplaceOrInsert(rank(order, bin, free))
 		}
+	}
+	if old := x.free.at(bin); x.power != nil && old.cpu != free.cpu {
+		x.power.kindOf[bin].hosts.Delete(ranked{old.cpu, bin})
+		x.power.kindOf[bin].hosts.ReplaceOrInsert(ranked{free.cpu, bin})
 	}
 	x.free.set(bin, free)
 }
@@ -117,7 +122,7 @@ func (x *fitIndex) first(from int, f fit) (bin int, ok bool) {
 }
 
 // firstIn gives the bin that fits with the least or the most free CPU, and the lowest such.
-func (x *fitIndex) firstIn(order int, f fit) (bin int, ok bool) {
+func (x *fitIndex) firstIn(order int, f fit, fits func(bin int) bool) (bin int, ok bool) {
 	if _, ok := x.first(0, f); !ok {
 		return 0, false
 	}
@@ -132,8 +137,8 @@ func (x *fitIndex) firstIn(order int, f fit) (bin int, ok bool) {
 		from.key = math.MinInt64
 	}
 	x.ordered[order].AscendGreaterOrEqual(from, func(r ranked) bool {
-		bin = r.bin
-		return !x.fits(bin, f)
+		bin, ok = r.bin, fits(r.bin)
+		return !ok && x.free.at(bin).cpu >= f.need.cpu
 	})
-	return bin, true
+	return bin, ok
 }

@@ -99,7 +99,10 @@ func (c *Cluster) forecast() *forecast {
 	return x.forecast
 }
 
-func (m *machine) surprise() { m.surprises = min(m.surprises, math.MaxInt32-1) + 1 }
+// mostSurprises has a machine's outlook rebuilt for certain.
+const mostSurprises = math.MaxInt32
+
+func (m *machine) surprise() { m.surprises = min(m.surprises, mostSurprises-1) + 1 }
 
 func (f *forecast) update(m *machine) {
 	if int(m.id) >= len(f.outlooks) {

@@ -50,6 +50,7 @@ func (c *Cluster) newGang(id TaskID, shares []Share) *gang {
 	number := s.spare[len(s.spare)-1]
 	s.spare = s.spare[:len(s.spare)-1]
 	g, whole := s.all[number], c.tasks.at(id)
+	whole.gang, whole.next = true, TaskID(number)
 	*g = gang{task: id, shares: append(g.shares[:0], shares...), parts: g.parts[:0]}
 	for _, share := range shares {
 		slot, p := c.tasks.add()
@@ -88,6 +89,7 @@ func (c *Cluster) beginGang(p *task) bool {
 
 func (c *Cluster) gangStarts(g *gang) {
 	g.start, g.running = c.engine.Now(), len(g.parts)
+	c.tasks.at(g.task).holds = true
 	c.leaves(c.tasks.at(g.task))
 }
 

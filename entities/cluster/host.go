@@ -1,7 +1,5 @@
 package cluster
 
-import "slices"
-
 // A host carries VMs. When they demand more MIPS than it has, each gets the same share of its demand.
 type host struct {
 	Host
@@ -10,13 +8,27 @@ type host struct {
 	sleeper *sleeper
 	vms     []*machine
 	image   imageState
-	speed   float64 // share of the rated
-	demand  float64 // MIPS
-	share   float64
-	tight   bool // its VMs could demand more than it has; until then their demand is not followed
+	down    bool
+
+	speed, frequency float64 // shares of the rated: as set, and as its governor has it
+	demand           float64 // MIPS
+	share            float64
+	tight            bool // its VMs could demand more than it has; until then their demand is not followed
+
+	// These count the VMs that are on their way here too.
+	reserved amount
+	appetite int64
+
+	moves  []*move  // from it and to it
+	copier *machine // stands for their overhead; nil until the first
+	copies int64    // thousandths of a MIPS
+
+	wanting, capped  int  // VMs that want some MIPS, and that want more than their cores give
+	active, strained bool // as the gauges last heard
 }
 
-func (h *host) capacity() float64 { return h.totalMIPS() * h.speed }
+func (h *host) coreSpeed() float64 { return h.MIPS * h.speed * h.frequency }
+func (h *host) capacity() float64  { return h.totalMIPS() * h.speed * h.frequency }
 
 // ask takes a VM's new demand and gives the share of it that is met. If that changes, so does the pace of the others.
 func (h *host) ask(m *machine) float64 {
@@ -38,7 +50,9 @@ func (h *host) short() bool { return h.demand > h.capacity()*(1+1e-12) }
 
 // divide shares the capacity out anew, and sets the pace of every busy VM but the given one.
 func (h *host) divide(except *machine) {
-	h.demand = 0
+	if h.demand = 0; h.copier != nil {
+		h.demand = h.copier.life.demand
+	}
 	for _, m := range h.vms {
 		h.demand += m.life.demand
 	}
@@ -49,7 +63,9 @@ func (h *host) divide(except *machine) {
 	if share == h.share {
 		return
 	}
-	h.share = share
+	if h.share = share; h.copier != nil && h.copier != except {
+		h.copier.pace(share)
+	}
 	for _, m := range h.vms {
 		if m != except && m.life.demand > 0 {
 			m.pace(share)
@@ -67,7 +83,54 @@ func (h *host) tighten() {
 	h.divide(nil)
 }
 
-func (h *host) remove(m *machine) {
-	i := slices.Index(h.vms, m)
-	h.vms = slices.Delete(h.vms, i, i+1)
+// appetite is the MIPS that a machine would use if nothing held it back.
+func (m *machine) appetite() float64 {
+	if s := m.life.service; s != nil {
+		return s.share * m.size.Cores.Float() * m.mips
+	}
+	return min(m.busy, m.size.Cores).Float() * m.mips
+}
+
+// attend passes a change on a machine on to all that follows it. A plain cluster has nothing of the kind, and skips this.
+func (m *machine) attend() {
+	c, l := m.cluster, m.life
+	if m.noteUse(); !c.virtual {
+		c.governSoon(int(m.id))
+	}
+	if !l.placed {
+		return
+	}
+	h := m.host
+	if change := milliMIPS(m.appetite()) - l.appetite; change != 0 {
+		l.appetite, h.appetite = l.appetite+change, h.appetite+change
+		if c.touchHost(h); l.target != nil {
+			l.target.appetite += change
+			c.touchHost(l.target)
+		}
+	}
+	recount(&h.wanting, &l.wanting, m.used > 0)
+	recount(&h.capped, &l.capped, m.speed > 0 && m.wanted > m.size.Cores.Float()*m.speed*(1+1e-9))
+	if l.move != nil {
+		l.move.followDemand()
+	}
+	c.gaugeHost(h)
+	c.governSoon(h.id)
+}
+
+// recount keeps a count of the things for which some condition holds.
+func recount[N int | float64](count *N, held *bool, holds bool) {
+	if holds && !*held {
+		*count++
+	} else if *held && !holds {
+		*count--
+	}
+	*held = holds
+}
+
+func (c *Cluster) gaugeHost(h *host) {
+	active, strained := h.wanting > 0, h.wanting > 0 && (h.share < 1 || h.capped > 0)
+	if active != h.active || strained != h.strained {
+		recount(&c.level.Active, &h.active, active)
+		recount(&c.level.Short, &h.strained, strained)
+	}
 }

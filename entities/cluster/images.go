@@ -35,7 +35,7 @@ func (m *machine) boot() {
 	} else if l.status = up; l.spec.Boot > 0 {
 		l.status = booting
 		c.engine.At(l.upAt, engine.Completion, func() {
-			if l.status == booting {
+			if l.status == booting && l.upAt == c.engine.Now() && !m.lacksImage() { // it may have failed and begun again
 				l.status = up
 				m.refresh()
 			}
@@ -64,8 +64,10 @@ func (c *Cluster) joinImages(h *host) {
 	c.images.Join(h.id, func() {
 		h.image = stored
 		for _, m := range slices.Clone(h.vms) {
-			m.boot()
-			m.refresh()
+			if m.life.status == booting {
+				m.boot()
+				m.refresh()
+			}
 		}
 		if h.sleeper != nil {
 			h.sleeper.letGo()

@@ -17,7 +17,13 @@ type leases struct {
 	work, busy, count, joules float64 // of those whose slots have been reused
 }
 
-func (vm *VM) fit() fit { return fit{vm.reservation(), vm.limits()} }
+func emptyHosts(specs []Host) *fitIndex {
+	hosts := make([]host, len(specs))
+	for i := range specs {
+		hosts[i].Host = specs[i]
+	}
+	return &newGate(hosts, nil, false).fitIndex
+}
 
 // CouldHost reports whether some host is large enough for a VM. It needs Config.Leases, as all in this file do.
 func (c *Cluster) CouldHost(vm VM) bool {
@@ -27,7 +33,8 @@ func (c *Cluster) CouldHost(vm VM) bool {
 
 // HasRoom reports whether some host could take a VM now.
 func (c *Cluster) HasRoom(vm VM) bool {
-	_, ok := c.hostRoom.first(0, vm.fit())
+	request := c.arrivals.request(c, &vm, 0)
+	_, ok := request.FirstFit()
 	return ok
 }
 

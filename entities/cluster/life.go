@@ -3,26 +3,37 @@ package cluster
 import (
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/virga/virga/engine"
 )
 
 // A life is the part of a machine that seldom changes, kept apart so that the rest stays in few cache lines.
 type life struct {
-	spec     VM
-	status   status
-	paused   bool
-	draining bool
-	speed    float64 // share of the rated
-	demand   float64 // as its host last heard it
+	spec             VM
+	status           status
+	paused           bool
+	draining         bool
+	gone             bool    // it has been released, and not just scaled in
+	speed, frequency float64 // shares of the rated: as set and, for a host, as its governor has it
+	demand           float64 // as its host last heard it
 
-	from, to engine.Time // placed, released
-	upAt     engine.Time // when it has booted, or would if the image were there
-	reserved []TaskID    // started, but yet to have their data or a host that is awake
-	sleeper  *sleeper    // its host's
-	used     bool        // as that last heard
-	ended    func()      // of a lease
+	from          engine.Time // when its present stint began
+	lived, billed engine.Time // in the earlier ones
+	upAt          engine.Time // when it has booted, or would if the image were there
+	reserved      []TaskID    // started, but yet to have their data or a host that is awake
+	sleeper       *sleeper    // its host's
+	used          bool        // as that last heard
+	ended         func()      // of a lease
+
+	service *service // nil if it runs tasks
+	placed  bool     // its host lists it. It remembers the last one
+	target  *host    // that keeps room for it
+	move    *move
+
+	// As its host last heard:
+	appetite        int64 // thousandths of a MIPS
+	wanting, capped bool
 }
 
 type status uint8
@@ -31,15 +42,19 @@ const (
 	planned status = iota
 	booting
 	up
+	down // its host has failed
+	standby
 	released
 	refused // no host had room
 )
 
 // exists reports whether the machine holds its resources.
-func (l *life) exists() bool { return l.status == booting || l.status == up }
+func (l *life) exists() bool { return l.status == booting || l.status == up || l.status == down }
 
 // accepts reports whether tasks may be queued on the machine.
-func (l *life) accepts() bool { return l.exists() && !l.draining }
+func (l *life) accepts() bool {
+	return (l.status == booting || l.status == up) && !l.draining && l.service == nil
+}
 
 func (c *Cluster) build(p Platform) error {
 	if c.virtual {
@@ -91,9 +106,15 @@ func (c *Cluster) add(h *home, l *life, vm VM) {
 	}
 	c.machines = append(c.machines, m)
 	m.adopt(vm)
-	c.sizes.add(m.size, 1)
-	c.tally.fastest = max(c.tally.fastest, vm.MIPS)
-	if vm.Start > c.engine.Now() {
+	if vm.Utilization != nil {
+		l.service = c.newService(m)
+	} else {
+		c.sizes.add(m.size, 1)
+		c.tally.fastest = max(c.tally.fastest, vm.MIPS)
+	}
+	if vm.Standby {
+		l.status = standby
+	} else if vm.Start > c.engine.Now() {
 		c.engine.At(vm.Start, engine.Placement, m.create)
 	} else {
 		m.create()
@@ -103,47 +124,55 @@ func (c *Cluster) add(h *home, l *life, vm VM) {
 func (m *machine) adopt(vm VM) {
 	m.due, m.stretch = notDue, 1
 	m.size, m.free, m.mips, m.sharing = vm.size(), vm.size(), vm.MIPS, vm.Sharing
-	m.life.spec, m.life.speed = vm, 1
+	m.life.spec, m.life.speed, m.life.frequency = vm, 1, 1
 }
 
 func (m *machine) create() {
-	c, l := m.cluster, m.life
-	if l.status != planned {
-		return
-	}
-	if c.hosts != nil && !c.placeVM(m) {
-		if l.status = refused; c.leases == nil {
-			c.sizes.add(m.size, -1)
-		}
+	if m.life.status == planned && !m.launch() {
+		m.life.status = refused
+		m.forsake()
 		m.refresh()
-		return
 	}
-	l.status, l.from = up, c.engine.Now()
-	if c.fabric != nil {
-		c.fabric.connect(m)
+}
+
+// launch begins a stint, unless no host has room.
+func (m *machine) launch() bool {
+	c, l := m.cluster, m.life
+	if c.hosts == nil {
+		m.connect()
+	} else if !c.placeVM(m) {
+		return false
 	}
-	if m.meter != nil {
+	if l.from = c.engine.Now(); c.virtual {
+		c.level.VMs++
+	}
+	if m.ownsMeter() {
+		c.switchMeter(m.meter, m.meter.power[0])
+	} else if l.spec.Power != nil {
 		*m.meter = *c.newMeter(&l.spec.Hardware)
-	}
-	if m.meter != nil && l.sleeper != nil {
-		c.fail(fmt.Errorf("VM %d has a power curve, and its host sleeps; move the curve to the host", m.id))
-	}
-	if m.host != nil && m.host.meter != nil {
-		if m.meter != nil {
-			c.fail(fmt.Errorf("VM %d and its host both have a power curve; keep one", m.id))
-		}
-		m.meter = m.host.meter
 	}
 	m.boot()
 	m.refresh()
+	return true
+}
+
+// forsake says that no task is to wait for the machine any more.
+func (m *machine) forsake() {
+	c, l := m.cluster, m.life
+	if l.gone = true; l.service != nil {
+		l.service.stop()
+	} else if c.leases == nil {
+		c.sizes.add(m.size, -1)
+	}
 }
 
 // coreSpeed is the MIPS of one of the machine's cores whenever it runs. A slowed host caps its VMs.
 func (m *machine) coreSpeed() float64 {
+	l := m.life
 	if h := m.host; h != nil {
-		return min(m.mips*m.life.speed, h.MIPS*h.speed)
+		return min(m.mips*l.speed, h.coreSpeed()) * l.move.pace()
 	}
-	return m.mips * m.life.speed
+	return m.mips * l.speed * l.frequency
 }
 
 // refresh puts a change in the machine's life into effect, and tells the scheduler.
@@ -162,7 +191,13 @@ func (m *machine) setSpeed() {
 	if m.speed = 0; running && !l.sleeper.dormant() {
 		m.speed = m.coreSpeed()
 	}
-	m.open, m.surprises = running && !l.draining, math.MaxInt32
+	m.open, m.surprises = running && !l.draining && l.service == nil, mostSurprises
+	if s := l.service; s != nil {
+		if l.status == up && !s.running && !l.gone {
+			s.begin()
+		}
+		m.want()
+	}
 }
 
 // resume starts all that can start, after something that held tasks up has gone.
@@ -187,27 +222,48 @@ func (c *Cluster) setPaused(id MachineID, paused bool) {
 // and gives its resources back to its host.
 func (c *Cluster) Release(id MachineID) {
 	m := c.machines[id]
-	if l := m.life; l.status == planned || l.accepts() {
-		if l.draining = true; l.status == planned {
+	if l := m.life; !l.gone {
+		if l.draining = true; !l.exists() {
 			l.status = released
 		}
-		c.sizes.add(m.size, -1)
+		m.forsake()
 		m.refresh()
 	}
 }
 
-func (m *machine) retireIfDrained() {
+// stint gives how long the present one has lasted, and how long it is billed for.
+func (m *machine) stint() (lived, billed engine.Time) {
 	l := m.life
+	if !l.exists() {
+		return 0, 0
+	}
+	lived = m.cluster.engine.Now() - l.from
+	if period := l.spec.Billing; period > 0 && lived%period > 0 {
+		return lived, lived.Add(period - lived%period)
+	}
+	return lived, lived
+}
+
+func (m *machine) retireIfDrained() {
+	c, l := m.cluster, m.life
 	if !l.draining || !l.exists() || m.queued > 0 || m.free != m.size {
 		return
 	}
-	l.status, l.to, m.speed = released, m.cluster.engine.Now(), 0
-	if m.ownsMeter() {
-		m.meter.advance(l.to)
-		m.cluster.setWatts(m.meter, 0)
+	lived, billed := m.stint()
+	if l.status, l.lived, l.billed = released, l.lived+lived, l.billed.Add(billed); !l.gone && c.pools != nil {
+		l.status, l.draining = standby, false
 	}
-	if m.host != nil {
-		m.cluster.unplaceVM(m)
+	if m.halt(); l.move != nil {
+		l.move.abort()
+	}
+	if m.ownsMeter() {
+		c.switchMeter(m.meter, 0)
+	}
+	if c.virtual {
+		c.level.VMs--
+	}
+	if l.placed {
+		c.unplaceVM(m)
 	} else if s := l.sleeper; s != nil {
 		s.retire()
 	}
@@ -233,16 +289,20 @@ func (c *Cluster) SetHostSpeed(host int, share float64) {
 		c.SetSpeed(MachineID(host), share)
 	} else if h := &c.hosts[host]; c.checkSpeed(share) {
 		h.speed = share
-		for _, m := range h.vms {
-			m.advance()
-			if m.speed > 0 {
-				m.speed = m.coreSpeed()
-			}
+		c.retime(h, (*machine).refresh)
+	}
+}
+
+// retime follows a change in a host's speed. All its VMs must have their new speed before any gets its share.
+func (c *Cluster) retime(h *host, settle func(*machine)) {
+	for _, m := range h.vms {
+		if m.advance(); m.speed > 0 {
+			m.speed = m.coreSpeed()
 		}
-		h.tighten()
-		for _, m := range append([]*machine(nil), h.vms...) {
-			m.refresh()
-		}
+	}
+	h.tighten()
+	for _, m := range slices.Clone(h.vms) {
+		settle(m)
 	}
 }
 

@@ -21,6 +21,7 @@ type machine struct {
 	mips       float64             // of a core, as rated
 	speed      float64             // of a core, now; 0 unless the machine is up, not paused, and awake
 	used       float64             // MIPS
+	wanted     float64             // by a service, which has no tasks
 
 	// Progress is how long the tasks would have run on their own at rated speed. At full pace it counts
 	// whole nanoseconds, so that a replayed job takes exactly its recorded time.
@@ -91,7 +92,12 @@ func (m *machine) left(mark engine.Time) engine.Time {
 }
 
 // demand is the MIPS that the tasks would use if the host had enough.
-func (m *machine) demand() float64 { return min(m.busy, m.size.Cores).Float() * m.speed }
+func (m *machine) demand() float64 {
+	if m.wanted > 0 {
+		return min(m.wanted, m.size.Cores.Float()*m.speed)
+	}
+	return min(m.busy, m.size.Cores).Float() * m.speed
+}
 
 // begin adds a task to the running ones. The caller settles the machine afterwards.
 func (m *machine) begin(id TaskID, t *task) {
@@ -99,8 +105,8 @@ func (m *machine) begin(id TaskID, t *task) {
 	if t.stage != part {
 		c.leaves(t)
 	}
-	if c.noise != nil {
-		m.disturb(t)
+	if t.holds, t.next = true, TaskID(m.id); c.alters {
+		m.alter(id, t)
 	}
 	m.advance()
 	m.attribute()
@@ -206,8 +212,8 @@ func (m *machine) settle() {
 		share = m.host.ask(m)
 	}
 	m.pace(share)
-	if m.cluster.index.touch(m); m.cluster.sleeps {
-		m.noteUse()
+	if m.cluster.index.touch(m); m.cluster.attentive {
+		m.attend()
 	}
 }
 
@@ -232,7 +238,7 @@ func (m *machine) pace(share float64) {
 	m.used, m.stretch = used, stretch
 
 	due := notDue
-	if used > 0 {
+	if used > 0 && len(m.running) > 0 {
 		due = m.updated.Add(m.left(m.running[0].mark))
 	}
 	if due != m.due {

@@ -82,6 +82,14 @@ func (m *machine) draw(used float64) {
 	m.cluster.setWatts(e, e.power.At(e.used/e.capacity))
 }
 
+// switchMeter makes a meter, if there is one, draw so much from now on.
+func (c *Cluster) switchMeter(e *meter, watts float64) {
+	if e != nil {
+		e.advance(c.engine.Now())
+		c.setWatts(e, watts)
+	}
+}
+
 func (c *Cluster) setWatts(e *meter, watts float64) {
 	c.level.Watts += watts - e.watts
 	e.watts = watts

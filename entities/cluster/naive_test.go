@@ -195,10 +195,10 @@ func TestTheClusterAgreesWithANaiveModel(t *testing.T) {
 		wantNear(t, fmt.Sprint("seed ", seed, ": energy"), result.Joules, n.total)
 		var want, integral Level
 		for i, task := range n.tasks {
-			want.add(Level{MIPS: task.Work(), Waiting: n.start[i] - task.Arrival.Seconds()}, 1)
+			want.add(&Level{MIPS: task.Work(), Waiting: n.start[i] - task.Arrival.Seconds()}, 1)
 		}
 		for i, level := range result.Timeline.Levels {
-			integral.add(level, min(result.Timeline.Step, result.End-engine.Time(i)*result.Timeline.Step).Seconds())
+			integral.add(&level, min(result.Timeline.Step, result.End-engine.Time(i)*result.Timeline.Step).Seconds())
 		}
 		wantNear(t, "the timeline's energy", integral.Watts, n.total)
 		wantNear(t, "the timeline's work", integral.MIPS, want.MIPS)

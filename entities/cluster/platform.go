@@ -43,8 +43,11 @@ type Hardware struct {
 type Host struct {
 	Hardware
 	// Overcommit is how many times its MIPS the host lets VMs reserve; 0 means 1.
-	Overcommit float64
-	Sleep      *Sleep // nil is never
+	Overcommit  float64
+	Admission   Admission
+	Sleep       *Sleep      // nil is never
+	Frequencies []Frequency // slowest first, for the Governor to choose from; nil is the rated speed alone
+	Outages     Outages     // nil is none
 }
 
 // A VM is a virtual machine. It asks for a host at Start, and is rejected if none has room.
@@ -52,6 +55,10 @@ type VM struct {
 	Hardware
 	Start engine.Time
 	Boot  engine.Time // from being placed until it can run tasks
+	// Utilization, if set, makes it a service: it follows that, and runs no tasks.
+	Utilization workloads.Utilization
+	Standby     bool        // it is in a Pool, and waits for the autoscaler
+	Billing     engine.Time // each stint is billed in whole such periods; 0 is exactly
 }
 
 // A Platform is the hardware of a cluster. Tasks run on the VMs or, if there are none, on the hosts;
@@ -59,17 +66,20 @@ type VM struct {
 type Platform struct {
 	Hosts   []Host
 	VMs     []VM
+	Pools   []Pool
 	Network Network
 }
 
-// MIPS is the most that all the machines can do at once.
+// MIPS is the most that all the machines can do for tasks at once.
 func (p Platform) MIPS() float64 {
 	var hosts, vms float64
 	for i := range p.Hosts {
 		hosts += p.Hosts[i].totalMIPS()
 	}
 	for i := range p.VMs {
-		vms += p.VMs[i].totalMIPS()
+		if p.VMs[i].Utilization == nil {
+			vms += p.VMs[i].totalMIPS()
+		}
 	}
 	if hosts == 0 || vms == 0 {
 		return hosts + vms
@@ -106,6 +116,18 @@ func (p Platform) check() error {
 		}
 		if s := p.Hosts[i].Sleep; s != nil && (min(s.After, s.Down, s.Up) < 0 || !(min(s.Watts, s.DownWatts, s.UpWatts) >= 0)) {
 			return fmt.Errorf("host %d: the times and watts of sleep must be 0 or more", i)
+		}
+		last := 0.0
+		for _, f := range p.Hosts[i].Frequencies {
+			if !(f.Speed > last && f.Speed <= 1) || len(f.Power) == 1 {
+				return fmt.Errorf("host %d: the speeds of its frequencies must rise, from above 0 to at most 1", i)
+			}
+			last = f.Speed
+		}
+	}
+	for i, pool := range p.Pools {
+		if pool.First < 0 || pool.Min < 0 || pool.Max < max(1, pool.Min) || int(pool.First)+pool.Max > len(p.VMs) {
+			return fmt.Errorf("pool %d: its VMs must be on the platform, and number at least 1 and its Min", i)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import "slices"
 
 // reserve holds a machine's resources for a task that has been started before its data has come or its host is awake.
 func (m *machine) reserve(id TaskID, t *task) {
+	t.holds, t.next = true, TaskID(m.id)
 	m.free, m.life.reserved = m.free.Minus(t.Need), append(m.life.reserved, id)
 	if audit := m.cluster.audit; audit != nil {
 		audit.takes(m, t.Need)

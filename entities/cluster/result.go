@@ -27,6 +27,22 @@ type Result struct {
 	Metered    bool // something has a power curve
 	Joules     float64
 	IdleJoules float64 // drawn while no task ran there, and so attributed to none
+	EnergyCost float64 // by Config.Price
+	Carbon     float64 // grams, by Config.Carbon
+
+	Migrations, MigrationsRefused, MigrationsAborted int
+	MigrationJoules                                  float64 // the copying's share of what the hosts drew
+	Degradation                                      float64 // the share of their MIPS that VMs lost by migrating
+	ActiveHosts                                      float64 // the mean of Level.Active
+	UnmetTime                                        float64 // the share of the active hosts' time in which they were short
+	UnmetDemand                                      float64 // the share of the MI that services wanted and did not get
+	ScaleOuts                                        int     // VMs that an autoscaler started
+
+	Failures             int     // of hosts
+	Availability         float64 // the share of the hosts' time in which they were not down
+	Retries, Preemptions int
+	// The MI spent on tasks in all, on attempts beyond what they had saved, and on writing and reading checkpoints.
+	TaskWork, LostWork, CheckpointWork float64
 
 	Timeline *Timeline // if it was asked for
 	Waits    []Wait    // of the task to be explained
@@ -37,9 +53,10 @@ type Usage struct {
 	Hardware
 	Host     int // -1 for a VM that has none
 	Lifetime engine.Time
-	Work     float64 // MI
-	Busy     float64 // the share of its cores in use over its lifetime
-	Joules   float64 // all that its own curve drew, or its tasks' share of what its host's did
+	Billed   engine.Time // that, with each stint rounded up to its billing period
+	Work     float64     // MI
+	Busy     float64     // the share of its cores in use over its lifetime
+	Joules   float64     // all that its own curve drew, or its tasks' share of what its host's did
 }
 
 type tally struct {
@@ -65,10 +82,8 @@ func (y *tally) admit(at engine.Time, work, length float64) {
 func (c *Cluster) Usage(id MachineID) Usage {
 	m := c.machines[id]
 	l := m.life
-	u := Usage{Hardware: l.spec.Hardware, Host: -1, Lifetime: l.to - l.from, Work: m.work * 1e-9, Joules: m.energy.joules}
-	if l.exists() {
-		u.Lifetime = c.engine.Now() - l.from
-	}
+	lived, billed := m.stint()
+	u := Usage{Hardware: l.spec.Hardware, Host: -1, Lifetime: l.lived + lived, Billed: l.billed.Add(billed), Work: m.work * 1e-9, Joules: m.energy.joules}
 	if u.Lifetime > 0 {
 		u.Busy = m.busyTime / float64(m.size.Cores) / float64(u.Lifetime)
 	}
@@ -107,7 +122,6 @@ func (c *Cluster) close(ctx context.Context) Result {
 		m.attribute()
 	}
 	if r.Timeline != nil {
-		r.Timeline.extend(r.End, c.level)
 		r.Timeline.closeStep(r.End)
 	}
 	if c.endLiveTasks(ctx); c.inquiry != nil {
@@ -121,6 +135,7 @@ func (c *Cluster) close(ctx context.Context) Result {
 		r.Metered, r.Joules, r.IdleJoules = true, r.Joules+e.joules, r.IdleJoules+e.idleJoules
 	})
 	c.measureUtilization(r)
+	c.readGauges(r)
 	if c.audit != nil {
 		c.audit.runIsOver(r)
 	}
@@ -162,6 +177,9 @@ func (c *Cluster) endLiveTasks(ctx context.Context) {
 	}
 	state, running, queued, held := Failed, "its machine stayed paused", "its machine never got to it", "the scheduler never started it"
 	dependent := orphaned
+	if c.level.Down > 0 {
+		held = "the scheduler never started it, and some hosts stayed down"
+	}
 	if c.endless {
 		state, running, queued = Unfinished, "still running at the end of the run", "still waiting at the end of the run"
 		held, dependent = queued, queued

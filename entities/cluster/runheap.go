@@ -45,3 +45,10 @@ func (h *runHeap) pop() run {
 	all.raise(i, all[n])
 	return first
 }
+
+func (h *runHeap) remove(i int) run {
+	r := (*h)[i]
+	h.raise(i, run{mark: -1})
+	h.pop()
+	return r
+}

@@ -25,7 +25,7 @@ type sleeper struct {
 
 	state wakefulness
 	until engine.Time // when the state ends, if the timer is set
-	users int         // machines with a task, and an image on its way
+	users int         // machines with a task or a service, migrations, and an image on its way
 }
 
 type wakefulness uint8
@@ -35,6 +35,7 @@ const (
 	goingDown
 	asleep
 	comingUp
+	broken
 )
 
 func (c *Cluster) newSleeper(host int, rule *Sleep, e *meter) *sleeper {
@@ -45,7 +46,7 @@ func (c *Cluster) newSleeper(host int, rule *Sleep, e *meter) *sleeper {
 	// With no timeout, a host must still see what the scheduler does at this instant.
 	s.timer = c.engine.NewTimer(engine.Settling, s.next)
 	s.lasts(s.After)
-	if c.sleeps = true; e != nil {
+	if c.sleeps, c.attentive = true, true; e != nil {
 		e.most = max(e.most, s.Watts, s.DownWatts, s.UpWatts)
 	}
 	return s
@@ -79,49 +80,62 @@ func (s *sleeper) wake() {
 
 func (s *sleeper) enter(state wakefulness, watts float64) {
 	c := s.cluster
-	if state == awake {
-		c.level.Asleep--
-	} else if s.state == awake {
-		c.level.Asleep++
+	if s.become(state); state == awake && s.meter != nil {
+		watts = s.meter.power[0]
 	}
-	if s.state = state; s.meter != nil {
-		if s.meter.advance(c.engine.Now()); state == awake {
-			watts = s.meter.power[0]
-		}
-		c.setWatts(s.meter, watts)
+	if c.switchMeter(s.meter, watts); state == awake && s.users == 0 {
+		s.lasts(s.After)
 	}
 	if c.images != nil {
 		c.tellImages(&c.hosts[s.host], state == awake)
 	}
-	var machines []*machine
-	if c.virtual {
-		machines = slices.Clone(c.hosts[s.host].vms)
-	} else {
-		machines = c.machines[s.host:][:1]
-	}
+	machines, _, _ := c.onHost(s.host)
 	for _, m := range machines {
 		m.setSpeed()
 		c.index.touch(m)
 	}
+	if state != awake {
+		return
+	}
 	for _, m := range machines {
-		if state == awake {
-			m.resume()
+		m.resume()
+	}
+	if c.virtual {
+		for _, v := range slices.Clone(c.hosts[s.host].moves) {
+			v.copyIfAwake()
 		}
+	}
+}
+
+func (s *sleeper) become(state wakefulness) {
+	counted := s.state != awake && s.state != broken
+	recount(&s.cluster.level.Asleep, &counted, state != awake && state != broken)
+	s.state = state
+}
+
+func (s *sleeper) fail() {
+	if s != nil {
+		s.timer.Cancel()
+		s.become(broken)
+	}
+}
+
+func (s *sleeper) repair() {
+	if s != nil {
+		s.enter(awake, 0)
 	}
 }
 
 // retire ends the rule of a host that has been released, and so is off for good.
 func (s *sleeper) retire() {
-	if s.timer.Cancel(); s.state == awake {
-		s.cluster.level.Asleep++
-	}
-	s.state = asleep
+	s.timer.Cancel()
+	s.become(asleep)
 }
 
 // noteUse tells a machine's host whether it has a task.
 func (m *machine) noteUse() {
 	l, s := m.life, m.life.sleeper
-	used := m.queued > 0 || m.free != m.size
+	used := m.queued > 0 || m.free != m.size || l.service != nil && l.exists()
 	if s == nil || used == l.used {
 		return
 	}
@@ -133,7 +147,7 @@ func (m *machine) noteUse() {
 }
 
 func (s *sleeper) letGo() {
-	if s.users--; s.users == 0 {
+	if s.users--; s.users == 0 && s.state == awake {
 		s.lasts(s.After)
 	}
 }

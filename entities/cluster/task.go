@@ -18,7 +18,7 @@ type State uint8
 const (
 	Completed  State = iota
 	Rejected         // no machine could ever hold it, or the scheduler refused it
-	Failed           // nothing that could still happen would finish it
+	Failed           // its host failed too often, or nothing that could still happen would finish it
 	Unfinished       // the run reached its set end first
 	states
 )
@@ -38,6 +38,10 @@ type Outcome struct {
 	Start, Finish engine.Time
 	Alone         engine.Time // how long it would have run with its machines to itself, at their rated speed
 	Joules        float64     // its share of the energy, in proportion to the MIPS that it used
+
+	// Shares and Start are those of its last attempt. These count the earlier ones, which Joules includes.
+	Interruptions int
+	Ran           engine.Time
 
 	EndsWorkflow    bool        // with it, all the tasks of its workflow have completed
 	WorkflowArrival engine.Time // that of the first of them
@@ -60,6 +64,10 @@ type task struct {
 	workloads.Task
 	next  TaskID // in its machine's queue, or among the free slots
 	stage stage
+
+	holds   bool // resources: it runs, or they are reserved for it. Its next is then its machine
+	gang    bool // it is placed on several machines. Its next is then the number of its gang
+	retried bool // it has a past
 }
 
 // A taskStore reuses the slots of ended tasks, so memory follows the live ones. It grows by blocks, which never move.
@@ -95,5 +103,5 @@ func (s *taskStore) grow() {
 
 func (s *taskStore) recycle(id TaskID) {
 	t := s.at(id)
-	t.stage, t.next, s.free = ended, s.free, id
+	t.stage, t.holds, t.gang, t.retried, t.next, s.free = ended, false, false, false, s.free, id
 }

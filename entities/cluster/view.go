@@ -24,6 +24,7 @@ type View struct {
 	cluster                    *Cluster
 	arrived, finished, dropped []TaskID
 	announced, supplied        []TaskID
+	interrupted                []TaskID
 	changed                    []MachineID
 	shares                     []Share
 	inShares                   []bool // by machine
@@ -45,7 +46,18 @@ func (v *View) Arrived() []TaskID { return v.arrived }
 // Finished lists the tasks that have completed.
 func (v *View) Finished() []TaskID { return v.finished }
 
-// Changed lists machines that were created, booted, paused, resumed or released, or whose speed was set,
+// Interrupted lists the tasks that were running or queued on a machine whose host failed. Each is also in Arrived again, or in Dropped.
+func (v *View) Interrupted() []TaskID { return v.interrupted }
+
+// Deadline is when a task should have completed, or engine.Horizon if it has none.
+func (v *View) Deadline(id TaskID) engine.Time {
+	if c := v.cluster; c.deadlines != nil {
+		return c.deadlines(&c.tasks.at(id).Task)
+	}
+	return engine.Horizon
+}
+
+// Changed lists machines that were created, booted, paused, resumed, moved or released, that failed, or whose speed was set,
 // and those on which standing load began or ended.
 func (v *View) Changed() []MachineID { return v.changed }
 
@@ -76,6 +88,9 @@ func (v *View) Room(id MachineID) workloads.Resources {
 	}
 	return workloads.Resources{}
 }
+
+// Open reports whether a machine may start tasks now: it is up, and neither paused, released nor a service.
+func (v *View) Open(id MachineID) bool { return v.cluster.machines[id].open }
 
 // Free is what a machine's running tasks leave. The cores of a time-shared one may be negative.
 func (v *View) Free(id MachineID) workloads.Resources { return v.cluster.machines[id].free }
@@ -121,8 +136,9 @@ func (v *View) place(id TaskID, askPlacer bool) (shares []Share, ok bool) {
 		if !askPlacer {
 			bin, ok = idle.first(0, f)
 		} else {
-			c.index.request = Request{idle, f, float64(workloads.Core)}
-			bin, ok = c.askPlacer(&c.index.request)
+			r := &c.index.request
+			r.cluster, r.index, r.fit, r.unit = c, idle, f, float64(workloads.Core)
+			bin, ok = c.askPlacer(c.placer, r)
 		}
 		if ok {
 			v.shares = append(v.shares[:0], Share{MachineID(bin), t.Need.Cores})

@@ -1,6 +1,9 @@
 package cluster
 
-import "github.com/virga/virga/engine"
+import (
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/workloads"
+)
 
 // A Supply describes what powers a machine: its host or, if it has none, the machine itself.
 type Supply struct {
@@ -39,3 +42,9 @@ func (v *View) Supply(id MachineID) Supply {
 
 // Level is the state of the whole cluster.
 func (v *View) Level() Level { return v.cluster.level }
+
+// Price is that of a kWh over time, or nil.
+func (v *View) Price() *workloads.Signal { return v.cluster.gauges.price }
+
+// Carbon is the grams of CO2 for a kWh over time, or nil.
+func (v *View) Carbon() *workloads.Signal { return v.cluster.gauges.carbon }

@@ -86,6 +86,9 @@ func (s *scheduler) usable(v *cluster.View) (machines []machine) {
 	for i, l := range s.lanes {
 		id := cluster.MachineID(i)
 		size, from := v.Size(id), opens(v, id)
+		if l.queue != nil && !l.usable && s.live == 0 {
+			l.clear(v.Now(), size) // it may have had no size when the plan last caught up
+		}
 		if l.usable = from != never; !l.usable {
 			continue
 		}
@@ -135,7 +138,9 @@ func (s *scheduler) catchUp(v *cluster.View, all bool) (stranded []cluster.TaskI
 	for m, l := range s.lanes {
 		if l.queue != nil {
 			l.queue.Clear(true)
-			l.clear(v.Now(), v.Size(cluster.MachineID(m)))
+			size := v.Size(cluster.MachineID(m))
+			l.clear(v.Now(), size)
+			l.usable = l.usable && size.Cores > 0
 		}
 	}
 	var turns []turn

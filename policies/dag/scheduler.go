@@ -85,8 +85,8 @@ func (s *scheduler) Schedule(v *cluster.View) {
 	lost, gained := s.hear(v)
 	fresh := s.gather(v)
 	// Catching up takes a pass over the plan, so it waits until a fair part of that has drifted.
-	if lost || gained || len(fresh) > 0 && s.drift > s.live/8 {
-		fresh = append(s.catchUp(v, gained), fresh...)
+	if again := v.Interrupted(); lost || gained || len(again) > 0 || len(fresh) > 0 && s.drift > s.live/8 {
+		fresh = slices.Concat(again, s.catchUp(v, gained || len(again) > 0), fresh)
 	}
 	if err := s.plan(v, fresh); err != nil {
 		v.Fail(err)
@@ -110,6 +110,11 @@ func (s *scheduler) hear(v *cluster.View) (lost, gained bool) {
 			s.drift++
 		}
 		b.state, s.live, s.touched = unknown, s.live-1, append(s.touched, b.machine)
+	}
+	for _, id := range v.Interrupted() {
+		b := &s.bookings[id]
+		s.lanes[b.machine].idle += b.need.Cores
+		b.state, s.live = held, s.live-1
 	}
 	s.forget(v.Dropped())
 	for _, id := range v.Supplied() {

@@ -46,9 +46,11 @@ func (p *easy) Schedule(v *cluster.View) {
 }
 
 func (p *easy) hear(v *cluster.View) {
-	for _, id := range v.Finished() {
-		for _, share := range p.promise.finished(v, id) {
-			p.opened.add(share.Machine)
+	for _, ended := range [...][]cluster.TaskID{v.Finished(), v.Interrupted()} {
+		for _, id := range ended {
+			for _, share := range p.promise.finished(v, id) {
+				p.opened.add(share.Machine)
+			}
 		}
 	}
 	for _, m := range v.Changed() {

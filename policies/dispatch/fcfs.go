@@ -1,7 +1,7 @@
 // Package dispatch holds the classic schedulers of independent tasks.
 //
-// FCFS, SJF and EASY keep one queue and start a task when there is room. The others hand each task to a
-// machine's own queue; OLB, MET, MCT, Min-Min and Max-Min are defined as in Braun et al., "A comparison of eleven
+// Those that go by order, priority or reservations keep one queue, and start a task when there is room. The others hand each
+// task to a machine's own queue; OLB, MET, MCT, Min-Min and Max-Min are defined as in Braun et al., "A comparison of eleven
 // static heuristics" (2001). Everywhere, ties go to the earlier task and the lower-numbered machine.
 package dispatch
 

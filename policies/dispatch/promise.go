@@ -36,9 +36,9 @@ type expectedRun struct {
 	shares []cluster.Share
 }
 
-func newPromise() promise {
-	return promise{running: btree.NewG(16, func(a, b expected) bool { return a.end < b.end || a.end == b.end && a.id < b.id })}
-}
+func (a expected) less(b expected) bool { return a.end < b.end || a.end == b.end && a.id < b.id }
+
+func newPromise() promise { return promise{running: btree.NewG(16, expected.less)} }
 
 // make finds the earliest time at which the task will fit, counting as free all that is expected to end by then.
 func (p *promise) make(v *cluster.View, id cluster.TaskID) {
@@ -48,7 +48,7 @@ func (p *promise) make(v *cluster.View, id cluster.TaskID) {
 	p.freedAny.clear()
 	p.freed = reach(p.freed, v.Machines()-1)
 	p.stands, p.task, p.time = true, v.Task(id), v.Now()
-	p.spare, p.leftover = p.fitsNow(v)-p.task.Need.Cores, v.WholeCores()-p.task.Need.Cores.Whole()
+	p.spare, p.leftover = coresThatFit(v, &p.task)-p.task.Need.Cores, v.WholeCores()-p.task.Need.Cores.Whole()
 	p.running.Ascend(func(r expected) bool {
 		if p.spare >= 0 && r.end > p.time {
 			return false
@@ -70,14 +70,15 @@ func (p *promise) make(v *cluster.View, id cluster.TaskID) {
 	}
 }
 
-func (p *promise) fitsNow(v *cluster.View) (cores workloads.Cores) {
+// coresThatFit counts those of a task that could not be placed.
+func coresThatFit(v *cluster.View, t *workloads.Task) (cores workloads.Cores) {
 	switch {
-	case !p.task.Spans:
-	case p.task.Need.Memory == 0:
+	case !t.Spans:
+	case t.Need.Memory == 0:
 		cores = v.WholeCores()
 	default:
-		for m := range v.WithRoom(p.task.Part(workloads.Core)) {
-			cores += p.task.Fit(v.Room(m))
+		for m := range v.WithRoom(t.Part(workloads.Core)) {
+			cores += t.Fit(v.Room(m))
 		}
 	}
 	return cores

@@ -51,6 +51,7 @@ func describeWait(w cluster.Wait) Wait {
 		cluster.Dependency:     {"a dependency", "a task that it depends on had not completed", "a task that it depends on had not completed"},
 		cluster.DataInTransit:  {"data in transit", "its machine had room, but its data was on the way", "its machine had room, but its data was on the way"},
 		cluster.ImageInTransit: {"an image in transit", "a VM that it could use was waiting for its image", "its VM was waiting for its image"},
+		cluster.HostDown:       {"a host down", "the only machines that could hold it were down", "its machine was down"},
 		cluster.MachinePaused:  {"a machine paused", "the only machines that could hold it were paused", "its machine was paused"},
 	}[w.Cause]
 	if w.Queued {

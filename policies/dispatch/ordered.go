@@ -7,7 +7,7 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// QueueOptions are those of SJF and EASY.
+// QueueOptions are those of the schedulers that go by estimates.
 type QueueOptions struct {
 	TrueLengths bool `key:"true_lengths" doc:"know each task's true length instead of its estimate"`
 }
@@ -22,14 +22,26 @@ func (o QueueOptions) length(t *workloads.Task) float64 {
 // SJF starts the task with the shortest estimate first, without preemption. If that one does not fit,
 // it holds up the rest.
 func SJF(options QueueOptions) cluster.Scheduler {
-	return &sjf{QueueOptions: options, queue: btree.NewG(16, keyed.less)}
+	p := newOrdered()
+	p.key = func(v *cluster.View, id cluster.TaskID) float64 { return options.length(new(v.Task(id))) }
+	return &p
 }
 
-type sjf struct {
-	QueueOptions
+// EDF starts the task with the earliest deadline first, likewise. Those that have none come last.
+func EDF() cluster.Scheduler {
+	p := newOrdered()
+	p.key = func(v *cluster.View, id cluster.TaskID) float64 { return float64(v.Deadline(id)) }
+	return &p
+}
+
+// ordered is one queue, in the order of a key.
+type ordered struct {
+	key      func(*cluster.View, cluster.TaskID) float64
 	queue    *btree.BTreeG[keyed]
 	arrivals int
 }
+
+func newOrdered() ordered { return ordered{queue: btree.NewG(16, keyed.less)} }
 
 // A keyed task is ordered by its key, and then by arrival.
 type keyed struct {
@@ -40,12 +52,15 @@ type keyed struct {
 
 func (a keyed) less(b keyed) bool { return a.key < b.key || a.key == b.key && a.order < b.order }
 
-func (p *sjf) Schedule(v *cluster.View) {
+func (p *ordered) Schedule(v *cluster.View) {
 	for _, id := range v.Arrived() {
-		t := v.Task(id)
 		p.arrivals++
-		p.queue.ReplaceOrInsert(keyed{p.length(&t), p.arrivals, id})
+		p.queue.ReplaceOrInsert(keyed{p.key(v, id), p.arrivals, id})
 	}
+	p.startAll(v)
+}
+
+func (p *ordered) startAll(v *cluster.View) {
 	for first, ok := p.queue.Min(); ok && startNow(v, first.id); first, ok = p.queue.Min() {
 		p.queue.DeleteMin()
 	}

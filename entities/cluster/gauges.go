@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/workloads"
+)
+
+// gauges integrates the Level, for the figures that span hosts.
+type gauges struct {
+	on            bool
+	price, carbon *workloads.Signal
+	sum           Level // x seconds
+}
+
+// step carries out one event. The level that held before it has held since the last.
+func (c *Cluster) step(until engine.Time) bool {
+	if !c.watched {
+		return c.engine.Step(until)
+	}
+	level, from := c.level, c.engine.Now()
+	if !c.engine.Step(until) {
+		return false
+	}
+	if c.engine.Now() > from {
+		c.integrate(from, &level)
+	}
+	if c.inquiry != nil {
+		c.inquire()
+	}
+	return true
+}
+
+const joulesPerKWh = 3.6e6
+
+func (c *Cluster) integrate(from engine.Time, level *Level) {
+	g, now := &c.gauges, c.engine.Now()
+	if t := c.tally.Timeline; t != nil {
+		t.extend(now, level)
+	}
+	if !g.on {
+		return
+	}
+	if g.sum.add(level, (now - from).Seconds()); g.price != nil {
+		c.tally.EnergyCost += level.Watts * g.price.Integral(from, now) / joulesPerKWh
+	}
+	if g.carbon != nil {
+		c.tally.Carbon += level.Watts * g.carbon.Integral(from, now) / joulesPerKWh
+	}
+}
+
+func (c *Cluster) startGauges() { c.gauges.on, c.watched = true, true }
+
+func (c *Cluster) readGauges(r *Result) {
+	sum := &c.gauges.sum
+	if r.Availability = 1; sum.Down > 0 {
+		r.Availability -= sum.Down / r.End.Seconds() / float64(c.hostCount())
+	}
+	if sum.Active > 0 {
+		r.UnmetTime, r.ActiveHosts = sum.Short/sum.Active, sum.Active/r.End.Seconds()
+	}
+	var asked, served, tasks float64 // MI
+	for _, m := range c.machines {
+		if s := m.life.service; s != nil {
+			s.account()
+			asked, served = asked+s.asked*1e-9, served+m.work*1e-9
+		} else {
+			tasks += m.work * 1e-9
+		}
+	}
+	if r.TaskWork = tasks; asked-served > 1e-9*asked {
+		r.UnmetDemand = 1 - served/asked
+	}
+	if sum.Copying > 0 {
+		r.Degradation = sum.Copying / (asked + tasks)
+	}
+	for i := range c.hosts {
+		if m := c.hosts[i].copier; m != nil {
+			m.advance()
+			m.attribute()
+			r.MigrationJoules += m.energy.joules
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package cluster
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/google/btree"
+)
+
+// A powerKind is hosts that are alike in power and size, fullest first.
+type powerKind struct {
+	power    Power
+	offered  int64   // CPU, in the index's unit
+	saved    float64 // watts, by an empty one that sleeps
+	flattest float64 // the fewest watts that a unit of CPU can add
+	hosts    *btree.BTreeG[ranked]
+}
+
+// A powerIndex finds the host whose power would rise least. Among hosts of one kind that rise is piecewise linear
+// in their load, so only the ends of each piece need to be looked at.
+type powerIndex struct {
+	kinds  []*powerKind // flattest first
+	kindOf []*powerKind
+}
+
+func (r *Request) newPowerIndex() *powerIndex {
+	type key struct {
+		curve   *float64
+		offered int64
+		saved   float64
+	}
+	x, kinds, none, spare := new(powerIndex), map[key]*powerKind{}, Power{0, 0}, btree.NewFreeListG[ranked](64)
+	for bin := range r.index.bins {
+		power, offered, sleep := r.cluster.describeHost(bin)
+		if power == nil {
+			power = none
+		}
+		k := key{&power[0], offered, 0}
+		if sleep != nil {
+			k.saved = max(0, power[0]-sleep.Watts)
+		}
+		if kinds[k] == nil {
+			kind := &powerKind{power, max(1, offered), k.saved, math.Inf(1), btree.NewWithFreeListG(16, ranked.less, spare)}
+			for i := range power[1:] {
+				kind.flattest = min(kind.flattest, (power[i+1]-power[i])*float64(len(power)-1)/float64(kind.offered))
+			}
+			kinds[k], x.kinds = kind, append(x.kinds, kind)
+		}
+		x.kindOf = append(x.kindOf, kinds[k])
+		kinds[k].hosts.ReplaceOrInsert(ranked{r.index.free.at(bin).cpu, bin})
+	}
+	slices.SortStableFunc(x.kinds, func(a, b *powerKind) int { return cmp.Compare(a.flattest, b.flattest) })
+	return x
+}
+
+func (c *Cluster) describeHost(number int) (power Power, offered int64, sleep *Sleep) {
+	if c.virtual {
+		h := &c.hosts[number]
+		return h.Power, h.reservable().cpu, h.Sleep
+	}
+	m := c.machines[number]
+	if s := m.life.sleeper; s != nil {
+		sleep = &s.Sleep
+	}
+	return m.life.spec.Power, int64(m.size.Cores), sleep
+}
+
+// sameWatts is how close two rises must be to tie.
+const sameWatts = 1e-7
+
+type powerSearch struct {
+	*Request
+	waking bool
+
+	host int
+	rise float64
+	free int64
+}
+
+// LeastPower gives the host that fits whose power would rise least, with its load as its Admission counts it.
+// With waking, an empty host that could sleep also adds its idle power. Ties go to the fuller host, then the lower number.
+func (r *Request) LeastPower(waking bool) (host int, ok bool) {
+	if _, ok := r.index.first(0, r.fit); !ok {
+		return 0, false
+	}
+	if r.index.power == nil {
+		r.index.power = r.newPowerIndex()
+	}
+	s := powerSearch{Request: r, waking: waking, host: -1, rise: math.Inf(1)}
+	for _, kind := range r.index.power.kinds {
+		if kind.flattest*float64(r.fit.need.cpu) > s.rise+sameWatts {
+			break
+		}
+		s.search(kind)
+	}
+	return s.host, s.host >= 0
+}
+
+func (s *powerSearch) riseAt(k *powerKind, free int64) float64 {
+	load := k.offered - free
+	return k.power.At(float64(load+s.fit.need.cpu)/float64(k.offered)) - k.power.At(float64(load)/float64(k.offered))
+}
+
+func (s *powerSearch) search(k *powerKind) {
+	need := s.fit.need.cpu
+	if emptiest, _ := k.hosts.Max(); emptiest.key < need {
+		return
+	}
+	// A piece ends where the load before or after passes a point of the curve.
+	width := float64(k.offered) / float64(len(k.power)-1)
+	next := func(free int64) int64 { return int64(math.Ceil((math.Floor(float64(free)/width) + 1) * width)) }
+	for from := need; from < k.offered; {
+		to := max(from+1, min(next(from), next(from-need)+need, k.offered))
+		s.searchPiece(k, from, to-1, 0)
+		from = to
+	}
+	if !s.occupied && s.waking {
+		s.searchPiece(k, k.offered, k.offered, k.saved)
+	} else if !s.occupied {
+		s.searchPiece(k, k.offered, k.offered, 0)
+	}
+}
+
+// searchPiece walks from the better end of a range of free CPU to the first host that fits.
+func (s *powerSearch) searchPiece(k *powerKind, low, high int64, extra float64) {
+	atLow, atHigh := s.riseAt(k, low)+extra, s.riseAt(k, high)+extra
+	if min(atLow, atHigh) > s.rise+sameWatts {
+		return
+	}
+	slope, found := (atHigh-atLow)/float64(max(1, high-low)), ranked{bin: -1}
+	rise := func(free int64) float64 { return atLow + slope*float64(free-low) }
+	visit := func(h ranked) bool {
+		if h.key < low || h.key > high || rise(h.key) > s.rise+sameWatts {
+			return false
+		} else if s.Fits(h.bin) {
+			found = h
+		}
+		return found != h
+	}
+	if atLow <= atHigh+sameWatts {
+		k.hosts.AscendGreaterOrEqual(ranked{low, 0}, visit)
+	} else if k.hosts.DescendLessOrEqual(ranked{high, math.MaxInt}, visit); found.bin >= 0 {
+		last := found // of those with its load
+		k.hosts.AscendRange(ranked{last.key, 0}, last, visit)
+	}
+	if found.bin >= 0 && (rise(found.key) < s.rise-sameWatts || found.less(ranked{s.free, s.host})) {
+		s.host, s.rise, s.free = found.bin, rise(found.key), found.key
+	}
+}

@@ -1,0 +1,171 @@
+package dispatch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/google/btree"
+
+	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/workloads"
+)
+
+// ConservativeOptions are those of Conservative.
+type ConservativeOptions struct {
+	QueueOptions
+	Depth int `key:"depth" min:"1" max:"100000" doc:"how many waiting tasks have a reservation; the rest wait for one"`
+}
+
+// Conservative backfilling gives each task, as it arrives, the earliest start that delays no other, and moves all of them
+// forward when one ends early. Reservations count cores, and name no machine. If a task's time has come and it fits on
+// none, it holds up the rest until it does.
+func Conservative(o ConservativeOptions) cluster.Scheduler {
+	return &conservative{ConservativeOptions: o, running: btree.NewG(16, expected.less)}
+}
+
+type conservative struct {
+	ConservativeOptions
+	machines pooled
+	held     []workloads.Cores // by machine: what its tasks from here hold
+	running  *btree.BTreeG[expected]
+	runs     []expectedRun // by task
+
+	free       profile
+	reserved   []reservation // by start
+	unreserved []cluster.TaskID
+}
+
+type reservation struct {
+	id     cluster.TaskID
+	cores  workloads.Cores
+	length float64
+	start  engine.Time
+}
+
+func (p *conservative) Schedule(v *cluster.View) {
+	p.held = reach(p.held, v.Machines())
+	stale := p.free == nil || len(v.Changed()) > 0 || len(p.reserved) > 0 && p.reserved[0].start < v.Now()
+	for _, ended := range [...][]cluster.TaskID{v.Finished(), v.Interrupted()} {
+		for _, id := range ended {
+			run := p.runs[id]
+			p.running.Delete(expected{run.end, id})
+			p.hold(run.shares, -1)
+			stale = stale || run.end != v.Now()
+		}
+	}
+	p.machines.follow(v, func(m cluster.MachineID) workloads.Cores { return max(0, v.Free(m).Cores+p.held[m]) })
+	if first, ok := p.running.Min(); stale || ok && first.end <= v.Now() {
+		p.compress(v)
+	}
+	p.free.forgetBefore(v.Now())
+	for p.unreserved = append(p.unreserved, v.Arrived()...); ; {
+		for ; len(p.unreserved) > 0 && len(p.reserved) < p.Depth; p.unreserved = p.unreserved[1:] {
+			t := v.Task(p.unreserved[0])
+			p.reserve(v, reservation{id: p.unreserved[0], cores: t.Need.Cores, length: p.length(&t)})
+		}
+		if !p.startFirst(v) {
+			return
+		}
+	}
+}
+
+func (p *conservative) hold(shares []cluster.Share, sign workloads.Cores) {
+	for _, share := range shares {
+		p.held[share.Machine] += sign * share.Cores
+	}
+}
+
+func (p *conservative) reserve(v *cluster.View, r reservation) {
+	if r.start = p.free.book(r.cores, p.machines.takes(r.length)); r.start == engine.Horizon && giveUp(v, r.id) {
+		return
+	}
+	at, _ := slices.BinarySearchFunc(p.reserved, r.start+1, func(other reservation, start engine.Time) int { return cmp.Compare(other.start, start) })
+	p.reserved = slices.Insert(p.reserved, at, r)
+}
+
+// compress makes the reservations anew in the order of their starts, so that none moves back unless the machines fall short.
+func (p *conservative) compress(v *cluster.View) {
+	cores := p.machines.cores
+	p.free = append(p.free[:0], stretch{from: v.Now()})
+	p.running.Ascend(func(r expected) bool {
+		var gives workloads.Cores
+		for _, share := range p.runs[r.id].shares {
+			if v.Open(share.Machine) {
+				gives += share.Cores
+			}
+		}
+		last := p.free[len(p.free)-1]
+		if end := max(r.end, v.Now()+1); end > last.from {
+			p.free = append(p.free, stretch{end, last.cores})
+		}
+		p.free[len(p.free)-1].cores, cores = last.cores+gives, cores-gives
+		return true
+	})
+	for i := range p.free {
+		p.free[i].cores += cores
+	}
+	before := slices.Clone(p.reserved)
+	p.reserved = p.reserved[:0]
+	for _, r := range before {
+		p.reserve(v, r)
+	}
+}
+
+func (p *conservative) startFirst(v *cluster.View) bool {
+	if len(p.reserved) == 0 || p.reserved[0].start > v.Now() {
+		return false
+	}
+	r := p.reserved[0]
+	shares, ok := v.Place(r.id)
+	if !ok && !giveUp(v, r.id) {
+		return false
+	}
+	if p.reserved = slices.Delete(p.reserved, 0, 1); !ok {
+		p.compress(v)
+		return true
+	}
+	end := v.Now().Add(p.machines.takes(r.length))
+	p.runs = reach(p.runs, int(r.id))
+	p.runs[r.id] = expectedRun{end, append(p.runs[r.id].shares[:0], shares...)}
+	p.running.ReplaceOrInsert(expected{end, r.id})
+	p.hold(shares, 1)
+	v.Start(r.id, shares...)
+	return true
+}
+
+// A profile is the free cores from now on, as stretches in order of time.
+type profile []stretch
+
+type stretch struct {
+	from  engine.Time
+	cores workloads.Cores
+}
+
+func (p *profile) forgetBefore(now engine.Time) {
+	for len(*p) > 1 && (*p)[1].from <= now {
+		*p = (*p)[1:]
+	}
+	(*p)[0].from = now
+}
+
+// book takes cores at the earliest time at which they are free for long enough, or gives engine.Horizon.
+func (p *profile) book(cores workloads.Cores, takes engine.Time) engine.Time {
+	all, first, next := *p, 0, 0
+	for ; first < len(all) && next < len(all) && (next == first || all[next].from < all[first].from.Add(takes)); next++ {
+		if all[next].cores < cores {
+			first = next + 1
+		}
+	}
+	if first == len(all) {
+		return engine.Horizon
+	}
+	if end := all[first].from.Add(takes); next == len(all) || all[next].from > end {
+		all = slices.Insert(all, next, stretch{end, all[next-1].cores})
+	}
+	for i := first; i < next; i++ {
+		all[i].cores -= cores
+	}
+	*p = all
+	return all[first].from
+}
