@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/model"
 	"github.com/virga/virga/scenarios/internal/spec"
+	"github.com/virga/virga/workloads"
 	"github.com/virga/virga/workloads/trace"
 )
 
@@ -34,6 +36,16 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 		return nil, err
 	}
 	inputs := model.NewInputs(options.Log)
+	if t, err := inputs.Trace(source.Trace, model.TraceOptions(source)); err != nil {
+		return nil, err
+	} else if len(t.VMs) > 0 {
+		if load > 0 {
+			return nil, errors.New("--load is for traces of tasks, and this is one of VMs; change the hosts with --set hosts.node.count=N")
+		}
+		suitVMs(tree, t)
+		options.Log.Info().Msg("the trace does not say what it ran on, so the hosts and their network are examples")
+		return prepare(tree, options, inputs)
+	}
 	t, err := inputs.Tasks(source.Trace, model.TraceOptions(source))
 	if err != nil {
 		return nil, err
@@ -74,6 +86,25 @@ func suitWorkflow(tree document.Table, t *trace.Trace, sizing model.Sizing) bool
 	delete(tree, "hosts")
 	tree["vms"] = []any{vms}
 	return true
+}
+
+// suitVMs changes a replay into a study of consolidation, on hosts that have room for every VM at its full size.
+func suitVMs(tree document.Table, t *trace.Trace) {
+	cores, mips, memory := 1.0, 1000.0, workloads.Bytes(0)
+	for _, vm := range t.VMs {
+		cores, mips, memory = max(cores, vm.Size.Cores.Float()), max(mips, math.Ceil(vm.MIPS)), max(memory, vm.Size.Memory)
+	}
+	vms := document.Table{"name": "vm"}
+	if memory == 0 {
+		memory, vms["memory"] = workloads.GiB, "1 GiB"
+	}
+	const each = 8 // of the largest VMs on a host, with memory for four times as many
+	tree["hosts"] = []any{document.Table{
+		"name": "node", "count": int64(len(t.VMs)+each-1) / each, "cores": each * cores, "mips": mips, "memory": (4 * each * memory).String(),
+		"power": document.Table{"idle": int64(120), "peak": int64(300)}, "sleep": document.Table{"after": "1 min", "up": "30 s", "power": int64(10)},
+	}}
+	tree["vms"], tree["network"], tree["migration"] = []any{vms}, document.Table{"bandwidth": "10 Gb/s"}, document.Table{"admission": "demand"}
+	tree["policies"] = document.Table{"consolidation": []any{"none", "threshold", "mad", "regression"}}
 }
 
 // replayedSource applies the assignments to the workload early, since they may say how the trace is to be read.

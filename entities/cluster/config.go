@@ -118,7 +118,7 @@ func (c *Config) check() error {
 
 // startUpkeep starts all that goes on whether or not there are tasks.
 func (c *Cluster) startUpkeep(config *Config) {
-	if config.Price != nil || config.Carbon != nil {
+	if config.Price != nil || config.Carbon != nil || config.Pools != nil {
 		c.startGauges()
 	}
 	if config.Governor != nil && slices.ContainsFunc(config.Hosts, func(h Host) bool { return h.Frequencies != nil }) {

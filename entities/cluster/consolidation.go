@@ -23,6 +23,8 @@ type Plan struct {
 	hosts   []HostPlan
 	steps   []planStep
 	closed  []int
+	before  []float64 // by host, its demand as the call began
+	added   func(host int) float64
 
 	request      Request
 	rules, wants func(host int) bool
@@ -51,7 +53,13 @@ type VMPlan struct {
 }
 
 func (c *Cluster) startConsolidating(policy Consolidator) {
-	p := &Plan{cluster: c, hosts: make([]HostPlan, len(c.hosts))}
+	p := &Plan{cluster: c, hosts: make([]HostPlan, len(c.hosts)), before: make([]float64, len(c.hosts))}
+	p.added = func(host int) float64 {
+		if h, curve := &p.hosts[host], c.hosts[host].Power; h.Demand > p.before[host] && curve != nil {
+			return curve.At(h.Demand/h.MIPS) - curve.At(p.before[host]/h.MIPS)
+		}
+		return 0
+	}
 	p.accepts = func(host int) bool {
 		return host != p.vm.boundFor().id && host != p.vm.host.id && (!p.request.occupied || p.hosts[host].Demand > 0) &&
 			(p.rules == nil || p.rules(host)) && (p.wants == nil || p.wants(host))
@@ -86,6 +94,7 @@ func (p *Plan) survey() {
 			}
 		}
 		p.sum(plan)
+		p.before[i] = plan.Demand
 	}
 }
 
@@ -137,6 +146,7 @@ func (p *Plan) Close(host int) {
 type Wish struct {
 	Placer   Placer              // nil is the cluster's own
 	Occupied bool                // only a host that has some demand
+	Spread   bool                // LeastPower also counts what the moves planned so far add to a host's power
 	Accept   func(host int) bool // nil takes any with room
 }
 
@@ -159,6 +169,9 @@ func (p *Plan) ask(id MachineID, wish Wish) (movable bool) {
 	p.vm = c.machines[id]
 	p.request = c.migrants.request(c, &p.vm.life.spec, p.vm.life.appetite)
 	p.rules, p.wants, p.request.accept, p.request.occupied = p.request.accept, wish.Accept, p.accepts, wish.Occupied
+	if wish.Spread {
+		p.request.surcharge = p.added
+	}
 	return true
 }
 

@@ -55,6 +55,9 @@ func (c *Cluster) readGauges(r *Result) {
 	if r.Availability = 1; sum.Down > 0 {
 		r.Availability -= sum.Down / r.End.Seconds() / float64(c.hostCount())
 	}
+	if sum.VMs > 0 {
+		r.MeanVMs = sum.VMs / r.End.Seconds()
+	}
 	if sum.Active > 0 {
 		r.UnmetTime, r.ActiveHosts = sum.Short/sum.Active, sum.Active/r.End.Seconds()
 	}

@@ -122,29 +122,32 @@ func (s *powerSearch) search(k *powerKind) {
 	}
 }
 
-// searchPiece walks from the better end of a range of free CPU to the first host that fits.
+// searchPiece walks from the better end of a range of free CPU until no host could be better.
 func (s *powerSearch) searchPiece(k *powerKind, low, high int64, extra float64) {
 	atLow, atHigh := s.riseAt(k, low)+extra, s.riseAt(k, high)+extra
 	if min(atLow, atHigh) > s.rise+sameWatts {
 		return
 	}
-	slope, found := (atHigh-atLow)/float64(max(1, high-low)), ranked{bin: -1}
-	rise := func(free int64) float64 { return atLow + slope*float64(free-low) }
+	slope, fullestFirst := (atHigh-atLow)/float64(max(1, high-low)), atLow <= atHigh+sameWatts
 	visit := func(h ranked) bool {
-		if h.key < low || h.key > high || rise(h.key) > s.rise+sameWatts {
+		rise, surcharge := atLow+slope*float64(h.key-low), 0.0
+		if h.key < low || h.key > high || rise > s.rise+sameWatts {
 			return false
-		} else if s.Fits(h.bin) {
-			found = h
+		} else if s.surcharge != nil {
+			surcharge = s.surcharge(h.bin)
 		}
-		return found != h
+		rise += surcharge
+		better := rise < s.rise-sameWatts || rise <= s.rise+sameWatts && h.less(ranked{s.free, s.host})
+		if better && !s.Fits(h.bin) {
+			return true
+		} else if better {
+			s.host, s.rise, s.free = h.bin, rise, h.key
+		}
+		return surcharge > 0 || !fullestFirst
 	}
-	if atLow <= atHigh+sameWatts {
+	if fullestFirst {
 		k.hosts.AscendGreaterOrEqual(ranked{low, 0}, visit)
-	} else if k.hosts.DescendLessOrEqual(ranked{high, math.MaxInt}, visit); found.bin >= 0 {
-		last := found // of those with its load
-		k.hosts.AscendRange(ranked{last.key, 0}, last, visit)
-	}
-	if found.bin >= 0 && (rise(found.key) < s.rise-sameWatts || found.less(ranked{s.free, s.host})) {
-		s.host, s.rise, s.free = found.bin, rise(found.key), found.key
+	} else {
+		k.hosts.DescendLessOrEqual(ranked{high, math.MaxInt}, visit)
 	}
 }

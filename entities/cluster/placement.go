@@ -18,12 +18,13 @@ type Placer interface {
 // A VM fits a host that has as many cores and as fast, enough free memory, and enough MIPS left by its Admission.
 // A task fits one with enough idle cores and free memory.
 type Request struct {
-	cluster  *Cluster
-	index    *fitIndex
-	fit      fit
-	unit     float64             // of CPU, in the index
-	accept   func(host int) bool // nil takes any that fits
-	occupied bool                // accept refuses every empty host, so a search may pass them by
+	cluster   *Cluster
+	index     *fitIndex
+	fit       fit
+	unit      float64                // of CPU, in the index
+	accept    func(host int) bool    // nil takes any that fits
+	occupied  bool                   // accept refuses every empty host, so a search may pass them by
+	surcharge func(host int) float64 // watts, 0 or more, that LeastPower adds; nil is none
 }
 
 // Hosts is the number of hosts.

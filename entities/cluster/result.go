@@ -36,6 +36,7 @@ type Result struct {
 	ActiveHosts                                      float64 // the mean of Level.Active
 	UnmetTime                                        float64 // the share of the active hosts' time in which they were short
 	UnmetDemand                                      float64 // the share of the MI that services wanted and did not get
+	MeanVMs                                          float64 // where there are pools
 	ScaleOuts                                        int     // VMs that an autoscaler started
 
 	Failures             int     // of hosts

@@ -22,12 +22,13 @@ type Options struct {
 	Period    engine.Time `key:"period" above:"0" doc:"between rounds; each adds a value to every VM's history"`
 	Selection string      `key:"selection" oneof:"least-time least-utilization random correlation" doc:"which VM leaves an overloaded host first"`
 	Target    string      `key:"target" oneof:"power-aware placement" doc:"how a VM's new host is found; the second is the scenario's placement policy"`
+	Spread    bool        `key:"spread" doc:"count against a target the power that the round's earlier moves add to it"`
 	placement.PowerOptions
 }
 
 // Defaults are the paper's, except that waking a host has its cost.
 func Defaults() Options {
-	return Options{5 * engine.Minute, "least-time", "power-aware", placement.PowerOptions{WakeCost: true}}
+	return Options{5 * engine.Minute, "least-time", "power-aware", false, placement.PowerOptions{WakeCost: true}}
 }
 
 // Random reports whether the selection is.
@@ -48,7 +49,7 @@ func New(o Options, d Detector) cluster.Consolidator {
 	if o.Selection == "correlation" {
 		c.depth = max(c.depth, usualHistory)
 	}
-	if c.wish.Accept = c.accepts; o.Target != "placement" {
+	if c.wish.Accept, c.wish.Spread = c.accepts, o.Spread; o.Target != "placement" {
 		c.wish.Placer = placement.PowerAware(o.PowerOptions)
 	}
 	c.sum, c.scratch = make([]float64, c.depth), make([]float64, c.depth)

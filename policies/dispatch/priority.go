@@ -28,7 +28,7 @@ type priority struct {
 	PriorityOptions
 	queue   *btree.BTreeG[keyed] // highest first
 	running *btree.BTreeG[keyed] // lowest, and then latest, first
-	jobs    []job                // by task
+	tickets []ticket             // by task
 	count   int
 
 	futile map[int16]int // by priority: the order of the task for which no preemption would do, until one that it cannot stop ends
@@ -36,7 +36,7 @@ type priority struct {
 	seen   machineSet
 }
 
-type job struct {
+type ticket struct {
 	waiting, running keyed
 	shares           []cluster.Share
 }
@@ -55,9 +55,9 @@ func (p *priority) Schedule(v *cluster.View) {
 		}
 	}
 	for _, id := range v.Arrived() {
-		p.jobs, p.count = reach(p.jobs, int(id)), p.count+1
-		p.jobs[id].waiting = keyed{-float64(v.Task(id).Priority), p.count, id}
-		p.queue.ReplaceOrInsert(p.jobs[id].waiting)
+		p.tickets, p.count = reach(p.tickets, int(id)), p.count+1
+		p.tickets[id].waiting = keyed{-float64(v.Task(id).Priority), p.count, id}
+		p.queue.ReplaceOrInsert(p.tickets[id].waiting)
 	}
 	for next, ok := p.queue.Min(); ok; {
 		if p.start(v, next) {
@@ -74,7 +74,7 @@ func (p *priority) Schedule(v *cluster.View) {
 }
 
 func (p *priority) forget(v *cluster.View, id cluster.TaskID) {
-	p.running.Delete(p.jobs[id].running)
+	p.running.Delete(p.tickets[id].running)
 	ended := v.Task(id).Priority
 	maps.DeleteFunc(p.futile, func(priority int16, _ int) bool { return !p.stops(priority, ended) })
 }
@@ -85,7 +85,7 @@ func (p *priority) start(v *cluster.View, k keyed) bool {
 		for _, victim := range p.victims(v, &t) {
 			p.forget(v, victim)
 			v.Preempt(victim)
-			p.queue.ReplaceOrInsert(p.jobs[victim].waiting)
+			p.queue.ReplaceOrInsert(p.tickets[victim].waiting)
 		}
 		if shares, ok = v.Place(k.id); !ok {
 			p.futile[t.Priority] = k.order
@@ -94,7 +94,7 @@ func (p *priority) start(v *cluster.View, k keyed) bool {
 	if !ok {
 		return giveUp(v, k.id)
 	}
-	j := &p.jobs[k.id]
+	j := &p.tickets[k.id]
 	p.count++
 	j.running, j.shares = keyed{-k.key, -p.count, k.id}, append(j.shares[:0], shares...)
 	p.running.ReplaceOrInsert(j.running)
@@ -112,7 +112,7 @@ func (p *priority) victims(v *cluster.View, t *workloads.Task) (victims []cluste
 	fits := coresThatFit(v, t)
 	count := func(id cluster.TaskID, change func(a, b workloads.Resources) workloads.Resources) {
 		other := v.Task(id)
-		for _, share := range p.jobs[id].shares {
+		for _, share := range p.tickets[id].shares {
 			if m := share.Machine; v.Open(m) {
 				fits -= t.Fit(v.Room(m).Plus(p.freed[m]).Min(v.Size(m)))
 				p.freed[m] = change(p.freed[m], other.Part(cmp.Or(share.Cores, other.Need.Cores)))

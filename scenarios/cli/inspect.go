@@ -36,7 +36,9 @@ func (a *app) inspectCommand() *cobra.Command {
 			return err
 		}
 		found := inspection{Summary: t.Summary, Span: t.Facts["last_arrival_s"] - t.Facts["first_arrival_s"]}
-		if sizing := model.Size(t, nil, 0); found.Span > 0 {
+		if sizing := model.Size(t, nil, 0); len(t.VMs) > 0 {
+			found.Span = t.Facts["last_end_s"]
+		} else if found.Span > 0 {
 			if found.BusyCores = &sizing.BusyCores; sizing.Recorded {
 				found.Load = &sizing.Load
 			}
@@ -58,6 +60,9 @@ func (a *app) printInspection(found inspection, relative bool) {
 		{"rows", study.Figure(float64(found.Rows))},
 		{"tasks", study.Figure(float64(found.Tasks))},
 		{"time span", fmt.Sprintf("%s s (%s days)", study.Figure(found.Span), study.Figure(found.Span/86400))},
+	}
+	if vms := found.Facts["vms"]; vms > 0 {
+		rows[3] = []string{"VMs", study.Figure(vms)}
 	}
 	if found.Edges != nil {
 		rows = append(rows, []string{"edges", study.Figure(float64(*found.Edges))})

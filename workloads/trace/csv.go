@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -63,10 +64,10 @@ func isUnit(s string) bool {
 type taskListReader struct {
 	trace *Trace
 
-	rows                                       *text.Table
-	arrival, length, runtime, estimate, memory unitColumn
-	parents, data, runtimes                    text.Column
-	id, cores, priority, user                  text.Column
+	rows                                                 *text.Table
+	arrival, length, runtime, estimate, memory, deadline unitColumn
+	parents, data, runtimes                              text.Column
+	id, cores, priority, user                            text.Column
 }
 
 func (r *taskListReader) read(s shard) (rows int) {
@@ -108,7 +109,7 @@ func (r *taskListReader) readHeader() {
 		return c
 	}
 	r.arrival, r.length, r.runtime = withUnit("arrival"), withUnit("length"), withUnit("runtime")
-	r.estimate, r.memory = withUnit("estimate"), withUnit("memory")
+	r.estimate, r.memory, r.deadline = withUnit("estimate"), withUnit("memory"), withUnit("deadline")
 	r.id, r.cores, r.priority, r.user = t.Column("id", "task_id", "task"), t.Column("cores"), t.Column("priority"), t.Column("user")
 	r.parents, r.data, r.runtimes = t.Column("parents"), t.Column("data", "data_bytes"), t.Column("runtimes")
 	r.trace.linked = r.trace.linked || r.parents != text.Absent
@@ -119,10 +120,10 @@ func (r *taskListReader) readHeader() {
 		t.Fail("the header has %.200s; a task CSV needs arrival (s), and length (MI) or runtime (s)", strings.Join(t.Header, ", "))
 	}
 	used := []text.Column{r.arrival.Column, r.length.Column, r.runtime.Column, r.estimate.Column, r.memory.Column, r.id, r.cores, r.priority, r.user,
-		r.parents, r.data, r.runtimes}
+		r.deadline.Column, r.parents, r.data, r.runtimes}
 	for i, heading := range t.Header {
 		if heading != "" && !slices.Contains(used, text.Column(i)) {
-			r.trace.warn("column %q is not used; the known ones are id, arrival, length, runtime, cores, memory, estimate, priority, user, parents, data and runtimes", heading)
+			r.trace.warn("column %q is not used; the known ones are id, arrival, length, runtime, cores, memory, estimate, deadline, priority, user, parents, data and runtimes", heading)
 		}
 	}
 }
@@ -176,6 +177,9 @@ func (r *taskListReader) readTask() {
 	}
 	if t.records = append(t.records, task); r.parents != text.Absent {
 		r.readParents(t.TaskName(int32(len(t.records) - 1)))
+	}
+	if r.deadline.Column != text.Absent {
+		r.readDeadline(task.arrival)
 	}
 }
 
@@ -247,4 +251,44 @@ func (r *taskListReader) finish() {
 	if len(t.records) > 0 && !slices.ContainsFunc(t.records, func(r record) bool { return r.arrival < 365*engine.Day }) {
 		t.warn("no task arrives in the first year: a task CSV keeps its own times, so if these are Unix times, subtract the first")
 	}
+}
+
+// readDeadline reads that of the task just added.
+func (r *taskListReader) readDeadline(arrival engine.Time) {
+	t := r.trace
+	for len(t.allowed) < len(t.records) {
+		t.allowed = append(t.allowed, engine.Horizon)
+	}
+	if deadline, ok := r.amount(r.deadline); ok {
+		if t.allowed[len(t.records)-1] = engine.Seconds(deadline) - arrival; engine.Seconds(deadline) < arrival {
+			r.rows.FailCell(r.deadline.Column, "is before the arrival; a deadline is a time on the same clock")
+		}
+	}
+}
+
+// sortAllowed does to the deadlines what sorting will do to their tasks.
+func (t *Trace) sortAllowed() {
+	if t.allowed == nil {
+		return
+	}
+	order, allowed := make([]int32, len(t.records)), make([]engine.Time, len(t.records))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(t.records[a].arrival, t.records[b].arrival) })
+	for i, from := range order {
+		allowed[i] = t.Allowance(from)
+	}
+	t.allowed = allowed
+}
+
+// HasDeadlines reports whether the trace has a column of them.
+func (t *Trace) HasDeadlines() bool { return t.allowed != nil }
+
+// Allowance is the time from a task's arrival to its deadline, or engine.Horizon.
+func (t *Trace) Allowance(id int32) engine.Time {
+	if int(id) >= len(t.allowed) {
+		return engine.Horizon
+	}
+	return t.allowed[id]
 }

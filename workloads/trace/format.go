@@ -32,12 +32,15 @@ const (
 	DOT        Format = "dot"
 	STG        Format = "stg"
 	ETC        Format = "etc"
+	Sacct      Format = "sacct"
+	PlanetLab  Format = "planetlab"
+	Bitbrains  Format = "bitbrains"
 )
 
 // Formats lists the formats by name.
 func Formats() []string {
 	return []string{string(SWF), string(GWF), string(BorgJSON), string(BorgCSV), string(BorgKaggle), string(Google2011), string(CSV),
-		string(DAX), string(WfFormat), string(DOT), string(STG), string(ETC)}
+		string(DAX), string(WfFormat), string(DOT), string(STG), string(ETC), string(Sacct), string(PlanetLab), string(Bitbrains)}
 }
 
 func (f Format) isBorg() bool     { return f == Google2011 || f.isBorg2019() }
@@ -54,6 +57,7 @@ const (
 	taskEvents
 	jobEvents
 	usageWindows
+	vmUsage
 	machineEvents
 )
 
@@ -69,6 +73,12 @@ func identify(f *text.File, want Format) (kind, error) {
 	if start == "" {
 		return kind{}, fmt.Errorf("%s: the file is empty; download or export it again, or remove it", f.Path)
 	}
+	if f.IsArchive() {
+		if k, ok := recogniseArchive(f); ok || f.Err() != nil {
+			return k, f.Err()
+		}
+		return kind{}, fmt.Errorf("%s: only PlanetLab's and Bitbrains' files are read from an archive; unpack it first", f.Path)
+	}
 	switch want {
 	case SWF, GWF:
 		return kind{format: want, table: jobLog}, nil
@@ -78,7 +88,8 @@ func identify(f *text.File, want Format) (kind, error) {
 		return kind{format: want, table: timeMatrix}, nil
 	}
 	for _, recognise := range []func(*text.File) (kind, bool){
-		recogniseWorkflow, recogniseSTG, recogniseBorgJSON, recogniseBorgCSV, recogniseJobLog, recogniseTaskList, recogniseGoogle2011, recogniseETC, recogniseByName,
+		recogniseWorkflow, recogniseSTG, recogniseBorgJSON, recogniseBorgCSV, recogniseSacct, recogniseBitbrains,
+		recogniseJobLog, recogniseTaskList, recogniseGoogle2011, recogniseETC, recognisePlanetLab, recogniseByName,
 	} {
 		if k, ok := recognise(f); ok && (want == "" || k.format == want) {
 			return k, nil

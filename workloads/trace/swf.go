@@ -112,7 +112,7 @@ func (r *jobLogReader) readJob(s shard, fields [][]byte) {
 	case processors > workloads.MaxCores.Float() || engine.Seconds(submit+run) == engine.Horizon:
 		s.Fail("the job is past the limit of %v processors or of 146 years; mend or remove the line", workloads.MaxCores)
 	default:
-		job := record{arrival: engine.Seconds(submit + r.offset), length: run, estimate: max(run, asked), cores: processors}
+		job := record{arrival: engine.Seconds(submit + r.offset), length: run, cores: processors}
 		if r.useMemory {
 			job.memory = min(max(0, either(requestedMemory, usedMemory))*1024*processors, float64(workloads.MaxBytes))
 		}
@@ -120,14 +120,18 @@ func (r *jobLogReader) readJob(s shard, fields [][]byte) {
 			job.user = t.users.number(string(user))
 		}
 		t.setName(&job, string(fields[jobNumber]))
-		t.records = append(t.records, job)
-		r.work += run * processors
-		r.widest = max(r.widest, processors)
-		if asked <= 0 {
-			r.unasked++
-		} else if asked < run {
-			r.overran++
-		}
+		r.add(job, asked)
+	}
+}
+
+// add keeps a job that asked for so many seconds, if above 0.
+func (r *jobLogReader) add(job record, asked float64) {
+	job.estimate = max(job.length, asked)
+	r.trace.records, r.work, r.widest = append(r.trace.records, job), r.work+job.length*job.cores, max(r.widest, job.cores)
+	if asked <= 0 {
+		r.unasked++
+	} else if asked < job.length {
+		r.overran++
 	}
 }
 

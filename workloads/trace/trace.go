@@ -1,5 +1,5 @@
-// Package trace reads recorded workloads: SWF and GWF job logs, Google's Borg traces of 2011 and 2019,
-// task CSV, workflows and ETC matrices. It tells formats apart by content, and accounts for every row that does not become a task.
+// Package trace reads recorded workloads: SWF, GWF and Slurm job logs, Google's Borg traces of 2011 and 2019,
+// task CSV, workflows, ETC matrices and the utilization of VMs. It tells formats apart by content, and accounts for every row that does not become a task.
 package trace
 
 import (
@@ -19,7 +19,7 @@ import (
 type Options struct {
 	Format       Format // empty to tell it from the content
 	StandingLoad bool   // keep Borg runs that the trace's window cuts off, for the part that it shows
-	UseMemory    bool   // give SWF and GWF jobs the memory that their logs state
+	UseMemory    bool   // give jobs the memory that their logs state
 	MachinesOnly bool   // read only Borg's machine events
 }
 
@@ -27,12 +27,14 @@ type Options struct {
 type Trace struct {
 	Summary
 	Machines   []Machine // those present when a Borg trace begins
+	VMs        []VM      // in order of their files' names
 	Processors int       // of the machine that an SWF or GWF log comes from; 0 if its header does not say
 
 	Graph   *workloads.Graph // nil unless the format has dependencies
 	Columns int              // how many machines the tasks have run times for; 0 if they have lengths
 
 	records   []record
+	allowed   []engine.Time // by task, from its arrival to its deadline; nil if there are none
 	runtimes  []float64
 	links     []link
 	linked    bool
@@ -113,7 +115,12 @@ type reader interface {
 
 func (t *Trace) readerFor(k kind, options Options) reader {
 	switch k.table {
+	case vmUsage:
+		return vmReader{t}
 	case jobLog:
+		if k.format == Sacct {
+			return &sacctReader{jobLogReader: jobLogReader{trace: t, useMemory: options.UseMemory}}
+		}
 		return &jobLogReader{trace: t, useMemory: options.UseMemory}
 	case taskList:
 		return &taskListReader{trace: t}
@@ -158,6 +165,7 @@ func (t *Trace) sort() {
 		if !t.Format.isBorg() {
 			t.Repaired["out of time order; sorted"] = late
 		}
+		t.sortAllowed()
 		sortByArrival(t.records)
 	}
 	if t.Tasks > 0 {

@@ -50,7 +50,7 @@ func merge(into, from Table) {
 	for _, key := range Keys(from) {
 		spelt, _ := Lookup(into, key)
 		old, wasTable := into[spelt].(Table)
-		if t, isTable := from[key].(Table); wasTable && isTable && !isDistribution(t) && Get(t, "use") == nil {
+		if t, isTable := from[key].(Table); wasTable && isTable && !IsDistribution(t) && Get(t, "use") == nil {
 			merge(old, t)
 		} else {
 			into[spelt] = from[key]
@@ -58,7 +58,8 @@ func merge(into, from Table) {
 	}
 }
 
-func isDistribution(t Table) bool {
+// IsDistribution reports whether a table's one key names one.
+func IsDistribution(t Table) bool {
 	names := strings.Fields("uniform loguniform exponential normal lognormal weibull pareto choice cycle sequence")
 	return len(t) == 1 && slices.Contains(names, fold(Keys(t)[0]))
 }
@@ -69,7 +70,7 @@ func Flatten(t Table) Table {
 	flat := Table{}
 	for key, value := range t {
 		inner, nested := value.(Table)
-		if !nested || len(inner) == 0 || strings.Contains(key, ".") || isDistribution(inner) || Get(inner, "files") != nil || Get(inner, "use") != nil {
+		if !nested || len(inner) == 0 || strings.Contains(key, ".") || IsDistribution(inner) || Get(inner, "files") != nil || Get(inner, "use") != nil {
 			flat[key] = value
 			continue
 		}

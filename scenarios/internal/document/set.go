@@ -51,7 +51,7 @@ func (s *setter) set(node any, path []string) (any, error) {
 		return s.setInList(list, path)
 	}
 	t, ok := node.(Table)
-	if !ok || isDistribution(t) && isDistribution(Table{path[0]: nil}) && Get(t, path[0]) == nil {
+	if !ok || IsDistribution(t) && IsDistribution(Table{path[0]: nil}) && Get(t, path[0]) == nil {
 		t = Table{}
 	}
 	key, _ := Lookup(t, path[0])

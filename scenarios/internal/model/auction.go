@@ -14,7 +14,7 @@ import (
 
 func (b *bazaar) slots() []policies.Slot {
 	if len(b.spec.Hosts) > 0 {
-		return []policies.Slot{policies.AuctionSlot, policies.PlacementSlot}
+		return append([]policies.Slot{policies.AuctionSlot, policies.PlacementSlot}, b.upkeepSlots()...)
 	}
 	return []policies.Slot{policies.AuctionSlot}
 }

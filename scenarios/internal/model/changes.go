@@ -18,7 +18,7 @@ func group(change *spec.Change, counts, vms []int) (first, size int) {
 	return sum(counts[:change.Group]), counts[change.Group]
 }
 
-func (m *Model) checkChanges() error {
+func (m *Model) checkChanges(*Inputs) error {
 	hosts, vms := m.mostCounts()
 	for i, change := range m.spec.Changes {
 		if _, size := group(&change, hosts, vms); change.Count > size {
@@ -36,14 +36,18 @@ func (m *Model) scheduleChanges(e *engine.Engine, c *cluster.Cluster, s *site) {
 	for _, change := range m.spec.Changes {
 		first, size := group(&change, s.hostCounts, s.vmCounts)
 		e.At(change.At, engine.Failure, func() {
+			var targets []int
+			for i := 0; change.To != "" && i < s.hostCounts[change.Target]; i++ {
+				targets = append(targets, sum(s.hostCounts[:change.Target])+i)
+			}
 			for i := range min(cmp.Or(change.Count, size), size) {
-				apply(c, &change, first+i)
+				apply(c, &change, first+i, targets)
 			}
 		})
 	}
 }
 
-func apply(c *cluster.Cluster, change *spec.Change, number int) {
+func apply(c *cluster.Cluster, change *spec.Change, number int, targets []int) {
 	switch id := cluster.MachineID(number); {
 	case change.Action == "pause":
 		c.Pause(id)
@@ -51,6 +55,12 @@ func apply(c *cluster.Cluster, change *spec.Change, number int) {
 		c.Resume(id)
 	case change.Action == "release":
 		c.Release(id)
+	case change.Action == "fail":
+		c.FailHost(number)
+	case change.Action == "repair":
+		c.RepairHost(number)
+	case change.Action == "migrate":
+		c.Migrate(id, targets...)
 	case change.Hosts != "":
 		c.SetHostSpeed(number, change.Speed)
 	default:

@@ -6,6 +6,7 @@ import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/scenarios/internal/study"
+	"github.com/virga/virga/workloads"
 )
 
 const withinRun = "Within a run"
@@ -47,15 +48,15 @@ func sections() []study.Section {
 
 func hostSections() []study.Section {
 	time := study.Axis{Title: "time", Unit: "s"}
-	return []study.Section{
+	return append([]study.Section{
 		{Curve: "utilization", Heading: withinRun, Title: "Utilization over time", X: time, Y: study.Axis{Title: "utilization", Unit: study.Share}},
 		{Curve: "queue", Heading: withinRun, Title: "Queue over time", X: time, Y: study.Axis{Title: "waiting", Unit: "tasks"}},
 		{Curve: "awake", Heading: withinRun, Title: "Hosts awake over time", X: time, Y: study.Axis{Title: "awake", Unit: "hosts"}},
 		{Curve: "power", Heading: withinRun, Title: "Power over time", X: time, Y: study.Axis{Title: "power", Unit: "kW"}},
-	}
+	}, upkeepSections()...)
 }
 
-func curves(r *cluster.Result, on *site, all *tally) map[string]study.Curve {
+func (m *Model) curves(r *cluster.Result, on *site, all *tally) map[string]study.Curve {
 	curves := map[string]study.Curve{}
 	if all.measured > 0 {
 		percents := []float64{0.1, 1}
@@ -69,33 +70,57 @@ func curves(r *cluster.Result, on *site, all *tally) map[string]study.Curve {
 		}
 		curves["response"] = c
 	}
-	line := r.Timeline
-	if line == nil || len(line.Levels) == 0 {
+	if r.Timeline == nil || len(r.Timeline.Levels) == 0 {
 		return curves
 	}
-	overTime := func(value func(cluster.Level) float64) (c study.Curve) {
-		for i, level := range line.Levels {
-			from := engine.Time(i) * line.Step
-			// Sums that should have come back to 0 are left with a trace of rounding.
-			v := value(level)
-			if v < 1e-9 {
-				v = 0
-			}
-			c.X, c.Y = append(c.X, study.Round((from+min(line.Step, r.End-from)/2).Seconds())), append(c.Y, study.Round(v))
-		}
-		return c
-	}
+	line := timeline{r.Timeline, r.End}
 	mips := cluster.Platform{Hosts: on.Hosts}.MIPS()
-	if mips == 0 {
-		mips = on.MIPS()
+	for i := 0; len(on.Hosts) == 0 && i < len(on.VMs); i++ {
+		mips += on.VMs[i].Cores.Float() * on.VMs[i].MIPS
 	}
-	curves["utilization"] = overTime(func(l cluster.Level) float64 { return l.MIPS / mips })
-	curves["queue"] = overTime(func(l cluster.Level) float64 { return l.Waiting })
+	curves["utilization"] = line.of(func(l cluster.Level) float64 { return l.MIPS / mips })
+	if m.sources != nil {
+		curves["queue"] = line.of(func(l cluster.Level) float64 { return l.Waiting })
+	}
 	if slices.ContainsFunc(on.Hosts, func(h cluster.Host) bool { return h.Sleep != nil }) {
-		curves["awake"] = overTime(func(l cluster.Level) float64 { return float64(len(on.Hosts)) - l.Asleep })
+		curves["awake"] = line.of(func(l cluster.Level) float64 { return float64(len(on.Hosts)) - l.Asleep - l.Down })
 	}
 	if r.Metered {
-		curves["power"] = overTime(func(l cluster.Level) float64 { return l.Watts / 1000 })
+		curves["power"] = line.of(func(l cluster.Level) float64 { return l.Watts / 1000 })
 	}
+	m.addUpkeepCurves(curves, line)
 	return curves
+}
+
+// A timeline makes curves with a point in the middle of each step.
+type timeline struct {
+	*cluster.Timeline
+	end engine.Time
+}
+
+func (t timeline) bounds(step int) (from, to engine.Time) {
+	from = engine.Time(step) * t.Step
+	return from, min(from+t.Step, t.end)
+}
+
+func (t timeline) of(value func(cluster.Level) float64) (c study.Curve) {
+	for i, level := range t.Levels {
+		from, to := t.bounds(i)
+		// Sums that should have come back to 0 are left with a trace of rounding.
+		v := value(level)
+		if v < 1e-9 {
+			v = 0
+		}
+		c.X, c.Y = append(c.X, study.Round((from+(to-from)/2).Seconds())), append(c.Y, study.Round(v))
+	}
+	return c
+}
+
+func (t timeline) means(signal *workloads.Signal) study.Curve {
+	c := t.of(func(cluster.Level) float64 { return 0 })
+	for i := range c.Y {
+		from, to := t.bounds(i)
+		c.Y[i] = signal.Integral(from, to) / (to - from).Seconds()
+	}
+	return c
 }

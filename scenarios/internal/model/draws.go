@@ -2,6 +2,7 @@ package model
 
 import (
 	"math/rand/v2"
+	"strconv"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
@@ -21,6 +22,22 @@ func (d draws) of(attribute string, distribution workloads.Distribution) func(i 
 		r = engine.Stream(d.seed, d.prefix+attribute)
 	}
 	return func(i int) float64 { return distribution(r, i) }
+}
+
+// stream is for one machine's own draws.
+func (d draws) stream(attribute string, i int) *rand.Rand {
+	return engine.Stream(d.seed, d.prefix+attribute+"/"+strconv.Itoa(i))
+}
+
+// byID draws for tasks, and gives the same whenever, and however often, it is asked about one.
+func (d draws) byID(attribute string, distribution workloads.Distribution) func(id int32) float64 {
+	const goldenRatio = 0x9e3779b97f4a7c15 // spreads neighbouring ids over all the bits
+	key, state := engine.Stream(d.seed, d.prefix+attribute).Uint64(), new(rand.PCG)
+	r := rand.New(state)
+	return func(id int32) float64 {
+		state.Seed(key, uint64(id)*goldenRatio)
+		return distribution(r, int(id))
+	}
 }
 
 func (d draws) count(attribute string, c spec.Count, i int) int {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/document"
@@ -64,7 +65,7 @@ func describeWait(w cluster.Wait) Wait {
 func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, sourceName, task string) (*Explanation, error) {
 	if m.spec.Market != nil {
 		return nil, errors.New(`this study schedules no tasks; for a market, output.bidders = "csv" says how each bidder fared`)
-	} else if _, ok := m.subject.(tasks); !ok {
+	} else if _, ok := m.subject.(tasks); !ok || m.sources == nil {
 		return nil, errors.New("this study schedules no tasks, so it has none to explain")
 	}
 	scheduler, err := run.build(policies.SchedulerSlot, models)
@@ -85,9 +86,11 @@ func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, 
 		}
 	}
 	_, result, err := m.runTasks(ctx, run, study.Env{Models: models}, site, cluster.Config{Scheduler: scheduler.(cluster.Scheduler), Workflows: m.finder(run, site), Explain: chosen, Observe: observe})
+	var waited engine.Time
 	for _, w := range result.Waits {
 		wait := describeWait(w)
-		x.Waits, x.Waited = append(x.Waits, wait), (w.To - wanted.Arrival).Seconds()
+		waited += w.To - w.From
+		x.Waits, x.Waited = append(x.Waits, wait), waited.Seconds()
 		x.ByCause[wait.Cause] += (w.To - w.From).Seconds()
 	}
 	x.Metrics = all.metrics()

@@ -19,6 +19,7 @@ type Inputs struct {
 	log    zerolog.Logger
 	traces map[inputKey]*trace.Trace
 	bids   map[string]*trace.Bids
+	series map[string]*trace.Series
 	models map[string][]byte
 	warned map[string]bool
 	hashes map[string]string // by path
@@ -35,7 +36,8 @@ type inputKey struct {
 
 // NewInputs returns an empty cache.
 func NewInputs(log zerolog.Logger) *Inputs {
-	return &Inputs{log: log, traces: map[inputKey]*trace.Trace{}, bids: map[string]*trace.Bids{}, models: map[string][]byte{}, warned: map[string]bool{}, hashes: map[string]string{}}
+	return &Inputs{log: log, traces: map[inputKey]*trace.Trace{}, bids: map[string]*trace.Bids{}, series: map[string]*trace.Series{},
+		models: map[string][]byte{}, warned: map[string]bool{}, hashes: map[string]string{}}
 }
 
 // Trace reads a trace, or gives it again.
@@ -55,8 +57,11 @@ func (in *Inputs) Trace(paths []string, options trace.Options) (*trace.Trace, er
 	if len(t.Machines) > 0 {
 		in.traces[inputKey{key.paths, trace.Options{MachinesOnly: true}}] = t
 	}
-	if t.Tasks > 0 {
-		in.log.Info().Msgf("read %s from %s of %s", study.Count(t.Tasks, "task"), study.Count(t.Rows, "row"), t.Format)
+	if found := study.Count(t.Tasks, "task"); t.Tasks+len(t.VMs) > 0 {
+		if len(t.VMs) > 0 {
+			found = study.Count(len(t.VMs), "VM")
+		}
+		in.log.Info().Msgf("read %s from %s of %s", found, study.Count(t.Rows, "row"), t.Format)
 		for _, reason := range study.Reasons(t.Skipped) {
 			in.log.Info().Msg("skipped: " + reason)
 		}
@@ -76,6 +81,8 @@ func (in *Inputs) Tasks(paths []string, options trace.Options) (*trace.Trace, er
 	switch {
 	case err != nil || t.Tasks > 0:
 		return t, err
+	case len(t.VMs) > 0:
+		return nil, fmt.Errorf("%s: has the utilization of VMs, and no tasks; give it as utilization.trace in [[vms]]", paths[0])
 	case t.Rows == 0:
 		return nil, fmt.Errorf("%s: has a header but no rows; export it again", t.Files[0])
 	case len(t.Machines) > 0 && t.Facts["machine_rows"] == float64(t.Rows):
@@ -98,6 +105,22 @@ func (in *Inputs) Bids(path string, resources []string, timed bool) (*trace.Bids
 		}
 	}
 	return in.bids[key], nil
+}
+
+// Series reads a file of prices or carbon intensities, or gives it again.
+func (in *Inputs) Series(path string, of trace.Quantity, column string) (*trace.Series, error) {
+	key := study.Digest(path, of, column)
+	if in.series[key] == nil {
+		series, err := trace.OpenSeries(path, of, column)
+		if err != nil {
+			return nil, err
+		}
+		in.series[key], in.hashes[path] = series, series.SHA256
+		for _, warning := range series.Warnings {
+			in.Warn("%s", warning)
+		}
+	}
+	return in.series[key], nil
 }
 
 // mostModelBytes is far above any network here.

@@ -44,7 +44,7 @@ func marketMetrics(resources []string, inRounds bool) []study.Metric {
 		if m.Name == "energy_cost" {
 			m.Shown = charted
 			metrics = slices.Insert(metrics, 6, m)
-		} else if strings.HasPrefix(m.Name, "energy_") || m.Name == "host_wakes" || m.Name == "utilization" {
+		} else if strings.Contains(m.Name, "energy_") || m.Name == "carbon_kg" || m.Name == "host_wakes" || m.Name == "utilization" {
 			metrics = append(metrics, m)
 		}
 	}

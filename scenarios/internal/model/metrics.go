@@ -11,7 +11,7 @@ import (
 // taskMetrics describes what a run of a cluster measures, in the order in which it is shown.
 func taskMetrics() []study.Metric {
 	const lower, higher, charted, tabled = study.Lower, study.Higher, study.Charted, study.Tabled
-	return []study.Metric{
+	return slices.Concat([]study.Metric{
 		{Name: "makespan_s", Title: "makespan", Unit: "s", Better: lower, Shown: charted},
 		{Name: "makespan_bound_s", Title: "makespan bound", Unit: "s"},
 		{Name: "makespan_gap", Title: "gap to bound", Unit: study.Share, Better: lower, GapOf: &[2]string{"makespan_s", "makespan_bound_s"}},
@@ -24,14 +24,18 @@ func taskMetrics() []study.Metric {
 		{Name: "response_mean_s", Title: "mean response", Unit: "s", Better: lower, Shown: charted},
 		{Name: "response_p95_s", Title: "p95 response", Unit: "s", Better: lower, Shown: charted},
 		{Name: "slowdown_bounded_mean", Title: "slowdown", Better: lower, Shown: tabled},
+		{Name: "deadline_miss_share", Title: "deadlines missed", Unit: study.Share, Better: lower, Shown: charted},
 		{Name: "offered_load", Title: "offered load"},
 		{Name: "utilization", Title: "utilization", Unit: study.Share, Better: higher, Shown: charted},
 		{Name: "vm_utilization", Title: "VM utilization", Unit: study.Share, Better: higher},
 		{Name: "energy_kwh", Title: "energy", Unit: "kWh", Better: lower, Shown: charted, Additive: true},
 		{Name: "energy_idle_kwh", Title: "idle energy", Unit: "kWh", Better: lower},
+		{Name: "facility_energy_kwh", Title: "facility energy", Unit: "kWh", Better: lower},
+		{Name: "carbon_kg", Title: "carbon", Unit: "kg", Better: lower, Shown: charted},
 		{Name: "energy_cost", Title: "energy cost", Better: lower, Shown: tabled},
 		{Name: "host_wakes", Title: "wakes", Better: lower},
 		{Name: "cost", Title: "cost", Better: lower, Shown: charted},
+	}, upkeepMetrics(), []study.Metric{
 		{Name: "reward_mean", Title: "reward", Better: higher, Shown: tabled},
 		{Name: "executor_reward_mean", Title: "first executor's reward", Better: higher},
 		{Name: "weight_time_mean", Title: "weight of time", Unit: study.Share},
@@ -46,7 +50,7 @@ func taskMetrics() []study.Metric {
 		{Name: "tasks_failed", Title: "failed", Better: lower, Shown: study.UnlessZero, Additive: true},
 		{Name: "tasks_unfinished", Title: "unfinished", Better: lower, Shown: study.UnlessZero, Additive: true},
 		{Name: "vms_rejected", Title: "VMs rejected", Better: lower, Shown: study.UnlessZero},
-	}
+	})
 }
 
 // presentation judges a batch by its makespan, and a stream by its response times.
@@ -63,7 +67,15 @@ func (m tasks) presentation() study.Presentation {
 		GroupSize: "tasks_completed", Sections: sections(),
 		Ablated: []string{"reward_mean", "makespan_s", "response_mean_s", "energy_kwh", "vm_utilization"},
 	}
-	if on.tariffs != nil && !m.metered() {
+	switch {
+	case m.sources == nil && m.metered():
+		p.Headline, p.TradeOff[0] = "energy_kwh", "unmet_demand_share"
+	case m.sources == nil:
+		p.Headline, p.TradeOff[0] = "unmet_demand_share", "unmet_demand_share"
+	}
+	if m.grid.carbon != nil {
+		p.TradeOff[1] = "carbon_kg"
+	} else if on.tariffs != nil && (!m.metered() || m.spec.Scales()) {
 		p.TradeOff[1] = "cost"
 	}
 	if !m.linked() {
@@ -87,23 +99,18 @@ func presentWorkflows(p *study.Presentation) {
 	p.Sections = slices.DeleteFunc(p.Sections, func(s study.Section) bool { return s.Curve == "response" })
 }
 
-const joulesPerKWh = 3.6e6
-
 func (m *Model) measureHosts(r *cluster.Result, metrics map[string]float64) {
-	if metrics["utilization"] = r.Utilization; r.Metered {
-		metrics["energy_kwh"], metrics["energy_idle_kwh"] = r.Joules/joulesPerKWh, r.IdleJoules/joulesPerKWh
-	}
-	if price := m.spec.Energy.Price; price != nil {
-		metrics["energy_cost"] = metrics["energy_kwh"] * float64(*price)
-	}
-	if m.spec.Sleeps() {
-		metrics["host_wakes"] = float64(r.Wakes)
-	}
+	metrics["utilization"] = r.Utilization
+	m.measureEnergy(r, metrics)
+	m.measureUpkeep(r, metrics)
 }
 
 // record leaves out the metrics that have no meaning in this run, rather than give them as 0.
 func (w *watcher) record(c *cluster.Cluster, r *cluster.Result, on *site) study.Record {
-	metrics := w.all.metrics()
+	metrics := map[string]float64{}
+	if w.model.sources != nil {
+		metrics = w.all.metrics()
+	}
 	w.model.measureHosts(r, metrics)
 	if r.MakespanBound > 0 {
 		metrics["makespan_bound_s"] = r.MakespanBound.Seconds()
@@ -123,5 +130,5 @@ func (w *watcher) record(c *cluster.Cluster, r *cluster.Result, on *site) study.
 	if r.VMsRejected > 0 {
 		r.Reasons["VM rejected: no host had the cores, speed, memory and unreserved MIPS for it"] = r.VMsRejected
 	}
-	return study.Record{Metrics: metrics, Groups: w.groupMetrics(r.Metered), Notes: r.Reasons, Curves: curves(r, on, &w.all), Gantt: w.gantt.chart(r.End)}
+	return study.Record{Metrics: metrics, Groups: w.groupMetrics(r.Metered), Notes: r.Reasons, Curves: w.model.curves(r, on, &w.all), Gantt: w.gantt.chart(r.End)}
 }

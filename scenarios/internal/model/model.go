@@ -21,7 +21,9 @@ import (
 // A Model is a scenario with its inputs read. Nothing changes it, so any number of runs can use it at once.
 type Model struct {
 	spec     *spec.Scenario
-	machines [][]trace.Machine // by group of hosts; nil where there is no trace
+	machines []recordedHosts // by group of hosts
+	services []*trace.Trace  // by group of VMs; nil where there is none
+	grid     grid
 	sources  []*source
 	subject  subject
 	images   *pieces // nil unless the hosts are a swarm
@@ -39,11 +41,13 @@ type subject interface {
 // Prepare reads the scenario's inputs, and finds whatever is wrong with it that its keys alone do not show.
 func Prepare(s *spec.Scenario, replications int, inputs *Inputs) (m *Model, err error) {
 	m = &Model{spec: s}
-	if err := m.readMachines(inputs); err != nil {
-		return nil, err
+	if err := m.adoptVMTrace(inputs); err != nil {
+		return nil, document.At("workload", err)
 	}
-	if err := m.checkChanges(); err != nil {
-		return nil, err
+	for _, prepare := range []func(*Inputs) error{m.readMachines, m.readServices, m.readGrid, m.checkChanges, m.checkMigration} {
+		if err := prepare(inputs); err != nil {
+			return nil, err
+		}
 	}
 	var file *pieces
 	if s.Swarm != nil && s.Swarm.Size > 0 {
@@ -111,7 +115,12 @@ func (m *Model) DescribeTraining(slot policies.Slot) string {
 
 // Reads stands for all that the model takes from outside its scenario.
 func (m *Model) Reads() string {
-	reads := []any{m.machines}
+	reads := []any{m.machines, m.grid.SHA256}
+	for _, t := range m.services {
+		if t != nil {
+			reads = append(reads, t.SHA256)
+		}
+	}
 	for _, s := range m.sources {
 		if reads = append(reads, s.name, s.full); s.trace != nil {
 			reads = append(reads, s.trace.SHA256)

@@ -2,14 +2,12 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/network"
 	"github.com/virga/virga/policies"
-	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/workloads"
 	"github.com/virga/virga/workloads/trace"
@@ -25,7 +23,8 @@ const (
 type site struct {
 	cluster.Platform
 	releases []release
-	largest  workloads.Resources // of the machines that run tasks
+	taken    map[*trace.Trace]int // VMs, by the groups so far
+	largest  workloads.Resources  // of the machines that run tasks
 
 	hostCounts, vmCounts []int    // by group
 	tariffs              []tariff // by machine; nil if none has a price
@@ -82,31 +81,14 @@ type release struct {
 	vm cluster.MachineID
 }
 
-func (m *Model) readMachines(inputs *Inputs) error {
-	hosts, _ := m.spec.Groups()
-	m.machines = make([][]trace.Machine, len(hosts))
-	for i, name := range spec.Names(hosts) {
-		if paths := m.spec.Hosts[i].Trace; paths != nil {
-			t, err := inputs.Trace(paths, trace.Options{MachinesOnly: true})
-			if err == nil && len(t.Machines) == 0 {
-				err = fmt.Errorf("%s has no machines; give Borg's machine_events, or the folder that holds them", paths[0])
-			}
-			if err != nil {
-				return document.At("hosts."+name+".trace", err)
-			}
-			m.machines[i] = t.Machines
-		}
-	}
-	return nil
-}
-
 // mostCounts gives the size of each group of hosts and of VMs, at its largest.
 func (m *Model) mostCounts() (hosts, vms []int) {
 	for i, h := range m.spec.Hosts {
-		hosts = append(hosts, cmp.Or(h.Count.Most, len(m.machines[i]), 1))
+		hosts = append(hosts, cmp.Or(h.Count.Most, len(m.machines[i].Sizes), 1))
 	}
-	for _, v := range m.spec.VMs {
-		vms = append(vms, cmp.Or(v.Count.Most, 1))
+	_, groups := m.spec.Groups()
+	for i, g := range groups {
+		vms = append(vms, cmp.Or(g.Count.Most, m.tracedVMs(i), 1))
 	}
 	return hosts, vms
 }
@@ -123,7 +105,7 @@ func treeOf(n *spec.Network) network.Tree {
 }
 
 func (m *Model) platform(run Run) *site {
-	s, n := new(site), &m.spec.Network
+	s, n := &site{taken: map[*trace.Trace]int{}}, &m.spec.Network
 	s.hostCounts, s.vmCounts = m.mostCounts()
 	s.Hosts, s.VMs = make([]cluster.Host, 0, sum(s.hostCounts)), make([]cluster.VM, 0, sum(s.vmCounts))
 	s.Network = cluster.Network{Contention: n.Contention, Tree: treeOf(n)}
@@ -144,14 +126,14 @@ func (m *Model) platform(run Run) *site {
 	}
 	for g, name := range spec.Names(hostGroups) {
 		d := open("hosts", name, hostGroups[g], &s.hostCounts[g], len(vmGroups) == 0)
-		s.addHosts(&m.spec.Hosts[g], s.hostCounts[g], m.machines[g], d.hardware(&hostGroups[g], n))
+		s.addHosts(&m.spec.Hosts[g], s.hostCounts[g], d, d.hardware(&hostGroups[g], n), m.machines[g])
 	}
 	if len(vmGroups) > 0 {
 		s.largest = workloads.Resources{}
 	}
 	for g, name := range spec.Names(vmGroups) {
 		d := open("vms", name, vmGroups[g], &s.vmCounts[g], true)
-		s.addVMs(&m.spec.VMs[g], s.vmCounts[g], d, d.hardware(&vmGroups[g], n))
+		s.addVMs(&m.spec.VMs[g], s.vmCounts[g], d, d.hardware(&vmGroups[g], n), m.services[g])
 	}
 	if s.largest.Cores == 0 { // a market without hosts
 		s.largest.Cores = FullCores * workloads.Core
@@ -165,60 +147,11 @@ func (m *Model) platform(run Run) *site {
 func (s *site) cost(c *cluster.Cluster) (total float64) {
 	for id, t := range s.tariffs {
 		u := c.Usage(cluster.MachineID(id))
-		hours := float64(u.Lifetime) / float64(engine.Hour)
+		hours := float64(u.Billed) / float64(engine.Hour)
 		if t.byUse {
 			hours *= u.Busy
 		}
 		total += hours * t.price
 	}
 	return total
-}
-
-func (s *site) addHosts(group *spec.Hosts, count int, recorded []trace.Machine, hardware func(int) cluster.Hardware) {
-	for i := range count {
-		h := hardware(i)
-		if recorded != nil && !group.Cores.Given() {
-			h.Cores = FullCores * workloads.Core
-		}
-		if recorded != nil {
-			h.Memory = cmp.Or(h.Memory, FullMemory)
-		}
-		s.largest = s.largest.Max(workloads.Resources{Cores: h.Cores, Memory: h.Memory})
-		if recorded != nil {
-			// Evenly spaced picks keep the mix of sizes when the count is not the trace's.
-			machine := recorded[int64(i)*int64(len(recorded))/int64(count)]
-			size := workloads.Scale{Full: workloads.Resources{Cores: h.Cores, Memory: h.Memory}}.Fraction(machine.CPU, machine.Memory)
-			h.Cores, h.Memory = size.Cores, size.Memory
-		}
-		s.Hosts = append(s.Hosts, cluster.Host{Hardware: h, Overcommit: group.Overcommit, Sleep: sleepOf(group.Sleep, h.Power)})
-	}
-}
-
-func sleepOf(s *spec.Sleep, curve cluster.Power) *cluster.Sleep {
-	if s == nil || !s.Enabled {
-		return nil
-	}
-	rule := &cluster.Sleep{After: *s.After, Down: s.Down, Up: s.Up, Watts: float64(s.Power)}
-	if curve != nil {
-		rule.DownWatts, rule.UpWatts = curve[0], curve[0]
-	}
-	if s.DownPower != nil {
-		rule.DownWatts = float64(*s.DownPower)
-	}
-	if s.UpPower != nil {
-		rule.UpWatts = float64(*s.UpPower)
-	}
-	return rule
-}
-
-func (s *site) addVMs(group *spec.VMs, count int, d draws, hardware func(int) cluster.Hardware) {
-	start, boot, lifetime := d.of("start", group.Start.Or(0)), d.of("boot", group.Boot.Or(0)), d.of("lifetime", group.Lifetime.Distribution)
-	for i := range count {
-		vm := cluster.VM{Hardware: hardware(i), Start: engine.Seconds(start(i)), Boot: engine.Seconds(boot(i))}
-		if group.Lifetime.Given() {
-			s.releases = append(s.releases, release{vm.Start.Add(engine.Seconds(lifetime(i))), cluster.MachineID(len(s.VMs))})
-		}
-		s.largest = s.largest.Max(workloads.Resources{Cores: vm.Cores, Memory: vm.Memory})
-		s.VMs = append(s.VMs, vm)
-	}
 }

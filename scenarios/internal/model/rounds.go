@@ -8,7 +8,6 @@ import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/market"
-	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
@@ -64,21 +63,19 @@ func (b *bazaar) holdRounds(ctx context.Context, run Run, env study.Env, mechani
 }
 
 func (b *bazaar) newHosts(e *engine.Engine, run Run, on *site, env study.Env, books *books) (*cluster.Cluster, error) {
-	placer, err := run.build(policies.PlacementSlot, nil)
-	if err != nil {
+	config := cluster.Config{Leases: true, Observe: books.leaseEnds, Timeline: run.Replication == 0}
+	if err := b.configure(&config, run, env, on); err != nil {
 		return nil, err
 	}
 	books.leases = map[int32]sale{}
-	return cluster.New(e, cluster.Config{
-		Platform: on.Platform, Placer: placer.(cluster.Placer), Leases: true, Observe: books.leaseEnds, Audit: env.Audit, Timeline: run.Replication == 0,
-	})
+	return cluster.New(e, config)
 }
 
 func (b *bazaar) runHosts(ctx context.Context, hosts *cluster.Cluster, on *site, record *study.Record) error {
 	result, err := hosts.Run(ctx, b.spec.Until)
 	if err == nil {
 		b.measureHosts(&result, record.Metrics)
-		record.Curves = curves(&result, on, new(tally))
+		record.Curves = b.curves(&result, on, new(tally))
 		delete(record.Curves, "queue")
 	}
 	return err

@@ -136,7 +136,7 @@ func (s *source) part(run Run) (first, end int) {
 // varies reports whether the source gives other tasks in another replication.
 func (s *source) varies() bool {
 	switch {
-	case s.Noise > 0 || s.trace == nil && s.linked():
+	case s.Noise > 0 || s.Priority.Random || s.Deadline.Random || s.Slack.Random || s.trace == nil && s.linked():
 		return true
 	case s.linked() && s.workflows() > 1:
 		return s.Workflows.Interarrival.Random || !s.Workflows.Interarrival.Given() && s.Load > 0

@@ -27,6 +27,8 @@ type tally struct {
 	responses                []engine.Time
 	histogram                *hdrhistogram.Histogram
 
+	due, missed int // of the tasks with a deadline
+
 	workflows        int
 	workflowResponse float64
 }
@@ -39,7 +41,7 @@ func (s *tally) add(o *cluster.Outcome) {
 	}
 	response := o.Finish - o.Task.Arrival
 	s.measured++
-	s.wait += float64(o.Start - o.Ready)
+	s.wait += float64(o.Start - o.Ready - o.Ran)
 	s.response += float64(response)
 	alone := max(o.Alone, shortRun)
 	s.slowdown += float64(max(o.Finish-o.Ready, alone)) / float64(alone)
@@ -60,6 +62,16 @@ func (s *tally) add(o *cluster.Outcome) {
 		s.responses = nil
 	}
 	s.record(response)
+}
+
+// addDeadline leaves out a task that the end of the run overtook while it still had time.
+func (s *tally) addDeadline(o *cluster.Outcome, deadline, until engine.Time) {
+	if deadline == engine.Horizon || o.Task.Unmeasured || o.State == cluster.Unfinished && deadline >= until {
+		return
+	}
+	if s.due++; o.State != cluster.Completed || o.Finish > deadline {
+		s.missed++
+	}
 }
 
 func (s *tally) record(response engine.Time) {
@@ -96,6 +108,9 @@ func (s *tally) metrics() map[string]float64 {
 	if n := float64(s.measured); n > 0 {
 		metrics["wait_mean_s"], metrics["response_mean_s"] = s.wait/n/1e9, s.response/n/1e9
 		metrics["response_p95_s"], metrics["slowdown_bounded_mean"] = s.percentiles(95)[0], s.slowdown/n
+	}
+	if s.due > 0 {
+		metrics["deadline_miss_share"] = float64(s.missed) / float64(s.due)
 	}
 	if n := float64(s.workflows); n > 0 {
 		metrics["workflows_measured"], metrics["workflow_response_mean_s"] = n, s.workflowResponse/n/1e9

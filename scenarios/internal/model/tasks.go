@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -17,10 +18,14 @@ import (
 type tasks struct{ *Model }
 
 func (m tasks) slots() []policies.Slot {
-	if m.images != nil {
-		return []policies.Slot{policies.SchedulerSlot, policies.PlacementSlot, policies.UploadSlot}
+	slots := append([]policies.Slot{policies.SchedulerSlot, policies.PlacementSlot}, m.upkeepSlots()...)
+	if m.sources == nil {
+		slots = append(m.upkeepSlots(), policies.PlacementSlot)
 	}
-	return []policies.Slot{policies.SchedulerSlot, policies.PlacementSlot}
+	if m.images != nil {
+		slots = append(slots, policies.UploadSlot)
+	}
+	return slots
 }
 
 func (m tasks) describe(run Run) []string {
@@ -34,15 +39,16 @@ func (m tasks) varies() bool { return m.platformOrTasksVary() || m.images != nil
 
 func (m tasks) simulate(ctx context.Context, run Run, env study.Env) (study.Record, error) {
 	site := m.platform(run)
-	scheduler, err := run.build(policies.SchedulerSlot, env.Models)
-	if err != nil {
-		return study.Record{}, err
-	}
 	watch := m.newWatcher(run, site, env)
-	c, result, err := m.runTasks(ctx, run, env, site, cluster.Config{
-		Scheduler: scheduler.(cluster.Scheduler), Workflows: watch.paths.watch(m.finder(run, site), site),
-		Observe: watch.observe, Timeline: run.Replication == 0,
-	})
+	config := cluster.Config{Workflows: watch.paths.watch(m.finder(run, site), site), Observe: watch.observe, Interrupted: watch.interrupted, Timeline: run.Replication == 0}
+	if m.sources != nil {
+		scheduler, err := run.build(policies.SchedulerSlot, env.Models)
+		if err != nil {
+			return study.Record{}, errors.Join(err, watch.close())
+		}
+		config.Scheduler = scheduler.(cluster.Scheduler)
+	}
+	c, result, err := m.runTasks(ctx, run, env, site, config)
 	if err = cmp.Or(err, watch.close()); err == nil && m.spec.Output.Machines == "csv" {
 		err = m.writeMachines(env.Folder, c, site)
 	}
@@ -50,7 +56,7 @@ func (m tasks) simulate(ctx context.Context, run Run, env study.Env) (study.Reco
 		return study.Record{}, err
 	}
 	record := watch.record(c, &result, site)
-	addReport(&record, scheduler)
+	addReport(&record, config.Scheduler)
 	if site.sharing != nil {
 		err = site.sharing.record(&record)
 	}
@@ -59,14 +65,16 @@ func (m tasks) simulate(ctx context.Context, run Run, env study.Env) (study.Reco
 
 // runTasks completes a configuration that has its scheduler and its finder, and runs it.
 func (m *Model) runTasks(ctx context.Context, run Run, env study.Env, on *site, config cluster.Config) (*cluster.Cluster, cluster.Result, error) {
-	placer, err := run.build(policies.PlacementSlot, nil)
+	err := m.configure(&config, run, env, on)
 	if err != nil {
 		return nil, cluster.Result{}, err
 	}
-	config.Platform, config.Tasks, config.Placer, config.Noise = on.Platform, m.workload(run, on)(), placer.(cluster.Placer), m.noise(run.Seed)
+	if m.sources != nil {
+		config.Tasks, config.Noise, config.Deadlines = m.workload(run, on)(), m.noise(run.Seed), m.deadlines(run.Seed)
+	}
 	e := engine.New(run.Seed)
 	var c *cluster.Cluster
-	if config.Audit = env.Audit; m.images != nil {
+	if m.images != nil {
 		on.sharing = &sharing{pieces: m.images}
 		config.Images = on.sharing.serve(e, run, env, func(err error) { c.Fail(err) })
 	}
@@ -95,6 +103,15 @@ func (m *Model) describePlatformAndTasks(run Run) (lines []string) {
 	}
 	describe("host", hosts, mostHosts, len(site.Hosts), func(i int) *cluster.Hardware { return &site.Hosts[i].Hardware })
 	describe("VM", vms, mostVMs, len(site.VMs), func(i int) *cluster.Hardware { return &site.VMs[i].Hardware })
+	for i, name := range spec.Names(vms) {
+		if t := m.services[i]; t != nil && !slices.Contains(m.services[:i], t) {
+			lines = append(lines, fmt.Sprintf("utilization from %s", study.Count(len(t.VMs), string(t.Format)+" VM")))
+		} else if u := m.spec.VMs[i].Utilization; t == nil && u != nil && !slices.Contains(lines, "synthetic utilization") {
+			lines = append(lines, "synthetic utilization")
+		} else if scale := m.spec.VMs[i].Scale; scale != nil {
+			lines = append(lines, fmt.Sprintf("%s scales from %d to %s", name, scale.Min, study.Count(scale.Max, "VM")))
+		}
+	}
 	for _, s := range m.sources {
 		lines = append(lines, s.describe(run))
 	}
@@ -106,6 +123,8 @@ func (m *Model) platformOrTasksVary() bool {
 	return slices.ContainsFunc(append(hosts, vms...), func(g spec.Group) bool {
 		return g.CountVaries() || g.Bandwidth.Random || g.Price.Random || g.Cores.Random || g.MIPS.Random || g.Memory.Random || g.Power != nil && (g.Power.Idle.Random || g.Power.Peak.Random)
 	}) || slices.ContainsFunc(m.spec.VMs, func(v spec.VMs) bool {
-		return v.Start.Random || v.Boot.Random || v.Lifetime.Random
+		return v.Start.Random || v.Boot.Random || v.Lifetime.Random || v.Interarrival.Random || v.Utilization.Random()
+	}) || slices.ContainsFunc(m.spec.Hosts, func(h spec.Hosts) bool {
+		return h.Failures != nil && h.Failures.Enabled && h.Failures.Trace == nil
 	}) || slices.ContainsFunc(m.sources, (*source).varies)
 }

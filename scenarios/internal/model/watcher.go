@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/scenarios/internal/study"
 	"github.com/virga/virga/workloads"
@@ -11,9 +12,10 @@ import (
 
 // A watcher hears how each task of a run ends.
 type watcher struct {
-	model    *Model
-	progress func(float64)
-	ended    int
+	model     *Model
+	progress  func(float64)
+	ended     int
+	deadlines func(*workloads.Task) engine.Time
 
 	all    tally
 	groups map[string]*tally
@@ -23,7 +25,7 @@ type watcher struct {
 }
 
 func (m *Model) newWatcher(run Run, on *site, env study.Env) *watcher {
-	w := &watcher{model: m, progress: env.Progress, file: m.newTaskFile(env.Folder)}
+	w := &watcher{model: m, progress: env.Progress, file: m.newTaskFile(env.Folder), deadlines: m.deadlines(run.Seed)}
 	if m.spec.Output.GroupBy != "" {
 		w.groups = map[string]*tally{}
 	}
@@ -34,13 +36,13 @@ func (m *Model) newWatcher(run Run, on *site, env study.Env) *watcher {
 }
 
 func (w *watcher) observe(o *cluster.Outcome) {
-	w.all.add(o)
+	w.count(&w.all, o)
 	if w.groups != nil {
 		name := w.model.groupOf(o.Task)
 		if w.groups[name] == nil {
 			w.groups[name] = new(tally)
 		}
-		w.groups[name].add(o)
+		w.count(w.groups[name], o)
 	}
 	critical := o.Task.Linked && w.paths.ends(o)
 	if w.gantt != nil && o.Start < w.gantt.to {
@@ -55,6 +57,20 @@ func (w *watcher) observe(o *cluster.Outcome) {
 			done = max(done, float64(o.Finish)/float64(until))
 		}
 		w.progress(done)
+	}
+}
+
+func (w *watcher) count(in *tally, o *cluster.Outcome) {
+	if in.add(o); w.deadlines != nil {
+		in.addDeadline(o, w.deadlines(o.Task), w.model.spec.Until)
+	}
+}
+
+// interrupted draws an attempt that was cut short as if it had completed then.
+func (w *watcher) interrupted(o *cluster.Outcome) {
+	if attempt := *o; w.gantt != nil && o.Start < w.gantt.to {
+		attempt.State = cluster.Completed
+		w.gantt.add(&attempt, false)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/network"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/spec"
@@ -126,17 +125,10 @@ func (m *Model) noise(seed uint64) func(*workloads.Task) float64 {
 	if !slices.ContainsFunc(m.sources, func(s *source) bool { return s.Noise > 0 }) {
 		return nil
 	}
-	var keys []uint64
-	var sigmas []float64
+	var factors []func(int32) float64
 	for _, s := range m.sources {
-		keys, sigmas = append(keys, engine.Stream(seed, "workload/"+s.name+"/noise").Uint64()), append(sigmas, math.Sqrt(math.Log1p(s.Noise*s.Noise)))
+		sigma := math.Sqrt(math.Log1p(s.Noise * s.Noise))
+		factors = append(factors, s.draws(seed).byID("noise", func(r *rand.Rand, _ int) float64 { return math.Exp(sigma*r.NormFloat64() - sigma*sigma/2) }))
 	}
-	state := new(rand.PCG)
-	r := rand.New(state)
-	return func(t *workloads.Task) float64 {
-		const goldenRatio = 0x9e3779b97f4a7c15 // spreads neighbouring ids over all the bits
-		state.Seed(keys[t.Source], uint64(t.ID)*goldenRatio)
-		sigma := sigmas[t.Source]
-		return math.Exp(sigma*r.NormFloat64() - sigma*sigma/2)
-	}
+	return func(t *workloads.Task) float64 { return factors[t.Source](t.ID) }
 }

@@ -12,7 +12,9 @@ import (
 
 func (m *Model) prepareSources(replications int, inputs *Inputs) error {
 	w := &m.spec.Workload
-	if !w.Several() {
+	if !w.Given() {
+		return nil
+	} else if !w.Several() {
 		if len(w.Sources) > 0 {
 			inputs.Warn("workload.trace takes the place of workload.sources")
 		}
@@ -84,7 +86,7 @@ func (m *Model) workload(run Run, on *site) workloads.Workload {
 func (m *Model) merged(run Run, on *site) workloads.Workload {
 	var parts []workloads.Workload
 	for _, s := range m.sources {
-		w := s.windowed(run, on)
+		w := s.prioritized(s.windowed(run, on), run.Seed)
 		if s.Rescale != nil {
 			w = w.Rescale(s.Rescale.Rescaling())
 		}

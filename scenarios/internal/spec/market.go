@@ -48,11 +48,6 @@ type WinnersVM struct {
 	Utilization float64                       `key:"utilization" above:"0" max:"1"`
 }
 
-// Energy is what electricity costs.
-type Energy struct {
-	Price *Fixed[money] `key:"price"`
-}
-
 // A Rule gives each bidder an amount: times × of^power, rounded up to a step, and at most most.
 type Rule struct {
 	Times Varying[amount] `key:"times"`

@@ -38,6 +38,10 @@ type Hosts struct {
 	Overcommit float64  `key:"overcommit" min:"1" max:"1000000"`
 	Trace      []string `key:"trace"`
 	Sleep      *Sleep   `key:"sleep"`
+
+	Admission   string      `key:"admission" oneof:"rating demand"`
+	Frequencies []Frequency `key:"frequencies"`
+	Failures    *Failures   `key:"failures"`
 }
 
 // Sleep is when an idle host switches off, and what that takes. The power of shutting down and of waking is the idle power unless given.
@@ -73,27 +77,11 @@ type VMs struct {
 	Start    Varying[seconds] `key:"start"`
 	Boot     Varying[seconds] `key:"boot"`
 	Lifetime Varying[seconds] `key:"lifetime"`
-}
 
-// Power is a line from idle to peak, or a table.
-type Power struct {
-	Idle  Varying[watts] `key:"idle"`
-	Peak  Varying[watts] `key:"peak"`
-	Table []Fixed[watts] `key:"table"`
-}
-
-// Check wants one of the two forms.
-func (p *Power) Check() error {
-	isLine := p.Idle.Given() && p.Peak.Given()
-	switch {
-	case isLine == (p.Table != nil) || !isLine && (p.Idle.Given() || p.Peak.Given()):
-		return errors.New("needs idle and peak, or else a table of watts at even steps from idle to full load")
-	case len(p.Table) == 1:
-		return document.Errorf("table", "needs at least two values, for idle and for full load")
-	case isLine && p.Idle.Constant != nil && p.Peak.Constant != nil && *p.Peak.Constant < *p.Idle.Constant:
-		return document.Errorf("peak", "is below idle; give the total power at full load")
-	}
-	return nil
+	Interarrival  Varying[seconds] `key:"interarrival"`
+	Utilization   *Utilization     `key:"utilization"`
+	Scale         *Scale           `key:"scale"`
+	BillingPeriod engine.Time      `key:"billing_period" above:"0"`
 }
 
 // Check refuses what cannot go together.
@@ -102,6 +90,14 @@ func (h *Hosts) Check() error {
 		return document.Errorf("sleep", "gives watts, but the hosts have no power curve; add one")
 	} else if s != nil && h.Power != nil && h.Power.Idle.Constant != nil && float64(s.Power) > *h.Power.Idle.Constant {
 		return document.Errorf("sleep.power", "is above the idle power; give what a host draws while it is asleep")
+	}
+	slices.SortFunc(h.Frequencies, func(a, b Frequency) int { return cmp.Compare(a.Speed, b.Speed) })
+	for i, f := range h.Frequencies {
+		if i > 0 && f.Speed == h.Frequencies[i-1].Speed {
+			return document.Errorf("frequencies", "have the speed %v twice; remove one", f.Speed)
+		} else if f.Power != nil && h.Power == nil {
+			return document.Errorf("frequencies", "give watts, but the hosts have no power curve; add one")
+		}
 	}
 	if h.Trace != nil && (h.Cores.Given() && h.Cores.Constant == nil || h.Memory.Given() && h.Memory.Constant == nil) {
 		return errors.New("with a trace, cores and memory are those of its largest machine, and cannot vary; give plain values")
@@ -115,10 +111,11 @@ type Change struct {
 	Hosts  string      `key:"hosts"`
 	VMs    string      `key:"vms"`
 	Count  int         `key:"count" min:"1"`
-	Action string      `key:"action" oneof:"pause resume release"`
+	Action string      `key:"action" oneof:"pause resume release fail repair migrate"`
+	To     string      `key:"to"`
 	Speed  float64     `key:"speed" above:"0" max:"1"`
 
-	Group int // the index of the hosts or VMs named
+	Group, Target int // the index of the hosts or VMs named, and of the hosts that they migrate to
 }
 
 // Groups gives the common part of each [[hosts]] and each [[vms]] table.
@@ -127,7 +124,9 @@ func (s *Scenario) Groups() (hosts, vms []Group) {
 		hosts = append(hosts, h.Group)
 	}
 	for _, v := range s.VMs {
-		vms = append(vms, v.Group)
+		if vms = append(vms, v.Group); v.Scale != nil {
+			vms[len(vms)-1].Count.Most = v.Scale.Max
+		}
 	}
 	return hosts, vms
 }
@@ -174,17 +173,24 @@ func checkGroups(groups []Group) error {
 
 func (s *Scenario) checkChange(c *Change) (err error) {
 	hosts, vms := s.Groups()
-	switch {
+	switch outage := c.Action == "fail" || c.Action == "repair"; {
 	case (c.Hosts == "") == (c.VMs == ""):
 		return errors.New(`must name one group, with hosts = "NAME" or vms = "NAME"`)
 	case (c.Action == "") == (c.Speed == 0):
-		return errors.New("needs either a speed or an action (pause, resume or release)")
-	case c.Hosts != "" && c.Action != "" && len(vms) > 0:
-		return document.Errorf("action", "a host that carries VMs can only change speed; %s the VMs instead", c.Action)
+		return errors.New("needs either a speed or an action (pause, resume, release, fail, repair or migrate)")
+	case (c.Action == "migrate") != (c.To != "") || c.To != "" && c.VMs == "":
+		return errors.New(`to move VMs, give vms = "NAME", action = "migrate" and to = "NAME OF HOSTS"`)
+	case outage && c.Hosts == "":
+		return document.Errorf("action", "only hosts fail and are repaired; name a group of them")
+	case c.Hosts != "" && c.Action != "" && !outage && len(vms) > 0:
+		return document.Errorf("action", "a host that carries VMs can only change speed or fail; %s the VMs instead", c.Action)
 	case c.Hosts != "":
 		c.Group, err = document.Choose("group of hosts", c.Hosts, Names(hosts))
 	default:
 		c.Group, err = document.Choose("group of VMs", c.VMs, Names(vms))
+	}
+	if err == nil && c.To != "" && len(hosts) > 0 {
+		c.Target, err = document.Choose("group of hosts", c.To, Names(hosts))
 	}
 	return err
 }

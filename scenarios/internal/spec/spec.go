@@ -29,6 +29,9 @@ type Scenario struct {
 	Swarm    *Swarm   `key:"swarm"`
 	Energy   Energy   `key:"energy"`
 
+	Migration *Migration `key:"migration"`
+	Recovery  Recovery   `key:"recovery"`
+
 	Policies document.Table `key:"policies"` // read against the registry, by Choices
 	Output   Output         `key:"output"`
 }
@@ -44,7 +47,7 @@ type Output struct {
 
 // Parse decodes and checks a scenario.
 func Parse(t document.Table) (*Scenario, error) {
-	s := &Scenario{Seed: 1}
+	s := &Scenario{Seed: 1, Recovery: Recovery{Retries: 3}}
 	return s, document.Decode(t, s)
 }
 
@@ -60,8 +63,8 @@ func (s *Scenario) Check() error {
 		}
 	}
 	switch {
-	case s.Energy.Price != nil && !slices.ContainsFunc(append(hosts, vms...), func(g Group) bool { return g.Power != nil }):
-		return document.Errorf("energy.price", "needs a power curve on the hosts or the VMs")
+	case firstGiven(s.Energy) != "" && !slices.ContainsFunc(append(hosts, vms...), func(g Group) bool { return g.Power != nil }):
+		return document.Errorf("energy."+firstGiven(s.Energy), "needs a power curve on the hosts or the VMs")
 	case alone && (s.Output.Machines == "csv" || s.Output.Tasks == "parquet" || s.Output.Tasks == "csv" && s.Market == nil || s.Output.GroupBy != ""):
 		if s.Market == nil {
 			return document.Errorf("output", "tasks, machines and group_by are for scheduled tasks, and this study has none")
@@ -69,6 +72,8 @@ func (s *Scenario) Check() error {
 		return document.Errorf("output", `tasks, machines and group_by are for scheduled tasks; a market has bidders = "csv"`)
 	case s.Market == nil && s.Output.Bidders == "csv":
 		return document.Errorf("output.bidders", "needs a [market]")
+	case alone && (s.Migrates() || s.Fails() || s.Recovery != Recovery{Retries: 3}):
+		return errors.New("migration, failures and recovery are for hosts that run tasks or [[vms]]")
 	case s.Users != nil:
 		return s.checkUsers()
 	case s.Market != nil:
@@ -85,6 +90,11 @@ func (s *Scenario) Check() error {
 		if err := s.checkChange(&s.Changes[i]); err != nil {
 			return document.At(fmt.Sprint("changes.", i), err)
 		}
+	}
+	if s.Serves() && !s.Workload.Given() {
+		return nil
+	} else if s.Workload.Trace == nil && s.Serves() && !slices.ContainsFunc(s.VMs, func(v VMs) bool { return v.Utilization == nil }) {
+		return errors.New("every VM follows a utilization, so none could run the workload; add a group without one, or remove [workload]")
 	}
 	return document.At("workload", s.Workload.check(s.Until > 0))
 }

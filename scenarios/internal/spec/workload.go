@@ -45,6 +45,10 @@ type Source struct {
 	Warmup float64      `key:"warmup" min:"0" max:"0.99"`
 	Noise  float64      `key:"noise" min:"0" max:"10"`
 	Train  Range[share] `key:"train"`
+
+	Priority Varying[signed]  `key:"priority"`
+	Deadline Varying[seconds] `key:"deadline"`
+	Slack    Varying[ratio]   `key:"slack"`
 }
 
 // Pace is what changes arrival times.

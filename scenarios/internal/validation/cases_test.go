@@ -50,7 +50,7 @@ func TestATaskThatNeverFitsBlocksNobody(t *testing.T) {
 	}
 }
 
-var schedulers = []string{"fcfs", "sjf", "easy", "round-robin", "olb", "met", "mct", "min-min", "max-min"}
+var schedulers = []string{"fcfs", "sjf", "easy", "conservative", "edf", "priority", "round-robin", "olb", "met", "mct", "min-min", "max-min"}
 
 func TestEnergyAndIdleCores(t *testing.T) {
 	o := runText(t, "until = 25\nhosts = [{ cores = 2, power = { idle = 100, peak = '0.2 kW' } }]\nvms = [{ cores = 2 }]"+fromCSV, "arrival,runtime\n0,10")

@@ -48,6 +48,10 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, PathError(path, err)
 	}
+	return read(path, raw)
+}
+
+func read(path string, raw io.ReadCloser) (*File, error) {
 	f := &File{Path: path, closers: []io.Closer{raw}, hash: sha256.New()}
 	f.raw = io.TeeReader(raw, f.hash)
 	plain, err := f.decompress(bufio.NewReaderSize(f.raw, headSize))
@@ -141,6 +145,14 @@ func (f *File) NextLine() (line []byte, ok bool) {
 		}
 	}
 	return nil, false
+}
+
+// NextWholeLine is NextLine for any line, as it stands.
+func (f *File) NextWholeLine() (line string, ok bool) {
+	if !f.scan() {
+		return "", false
+	}
+	return f.lines.Text(), true
 }
 
 func (f *File) scan() bool {

@@ -165,5 +165,7 @@ func isVisible(c byte) bool { return c > ' ' && c < 0x80 }
 
 // FailCell records a fault in a cell of the current row.
 func (t *Table) FailCell(c Column, problem string) {
-	t.Fail("%s %.40q %s", t.Header[c], t.Text(c), problem)
+	if t.err == nil {
+		t.Fail("%s %.40q %s", t.Header[c], t.Text(c), problem)
+	}
 }
