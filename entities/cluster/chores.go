@@ -1,6 +1,10 @@
 package cluster
 
-import "github.com/virga/virga/engine"
+import (
+	"slices"
+
+	"github.com/virga/virga/engine"
+)
 
 // A chore is a timer for something that recurs whether or not there is work, and so must not keep a run alive by itself.
 type chore struct {
@@ -47,13 +51,26 @@ func (c *Cluster) every(period engine.Time, slot string, phase engine.Phase, act
 	timer.after(0)
 }
 
-// patience is how long tasks may all stand still before a repair or an autoscaler is no longer expected to help them.
-const patience = 365 * engine.Day
+// How long all tasks may stand still before an autoscaler, and before a repair, is no longer expected to help them.
+const (
+	patience     = engine.Day
+	mostPatience = 365 * engine.Day
+)
 
-// stuck reports whether tasks are left, and nothing but chores that will not move them.
+// stuck reports whether tasks are left, and nothing is going on that will move them.
 func (c *Cluster) stuck() bool {
-	if c.source == nil || c.endless || c.engine.Pending() > c.chores {
+	if c.source == nil || c.endless || c.upcoming != noTask {
 		return false
 	}
-	return c.outages == nil && c.pools == nil || c.engine.Now()-max(c.tally.Makespan, c.tally.Offered.Last, c.recovery.last) > patience
+	quiet, still := c.engine.Pending() == c.chores, c.engine.Now()-max(c.tally.Makespan, c.tally.Offered.Last, c.recovery.last)
+	switch {
+	case still > mostPatience && slices.ContainsFunc(c.machines, func(m *machine) bool { return m.due != notDue }):
+		c.recovery.last = c.engine.Now()
+		return false
+	case still > mostPatience:
+		return true
+	case c.outages != nil && c.outages.repairs > 0:
+		return false
+	}
+	return quiet && (c.pools == nil || still > max(patience, 10*c.scalingPeriod))
 }

@@ -40,14 +40,15 @@ type Cluster struct {
 	images             ImageSource
 	leases             *leases // nil without them
 
-	network   Network
-	migration Migration
-	overhead  int64 // thousandths of a MIPS that migrating VMs lose
-	outages   *outages
-	governing *governing
-	pools     []pool
-	services  int // that have not left
-	chores    int // pending
+	network       Network
+	migration     Migration
+	overhead      int64 // thousandths of a MIPS that migrating VMs lose
+	outages       *outages
+	governing     *governing
+	pools         []pool
+	scalingPeriod engine.Time
+	services      int // that have not left
+	chores        int // pending
 
 	recovery    recovery
 	deadlines   func(*workloads.Task) engine.Time

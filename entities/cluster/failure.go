@@ -13,6 +13,7 @@ type Outages func() (works, down engine.Time)
 
 // outages is the part of a cluster that only failing hosts need.
 type outages struct {
+	repairs  int        // that are due
 	down     []bool     // by host
 	homeless []*machine // VMs whose host has failed, in that order
 	rehouse  engine.Timer
@@ -61,8 +62,11 @@ func (c *Cluster) followOutages(host int, next Outages) {
 	timer = c.newChore(engine.Failure, func() {
 		if broken = !broken; broken {
 			c.FailHost(host)
-			timer.after(max(down, engine.Nanosecond))
+			if timer.after(max(down, engine.Nanosecond)); timer.timer.IsSet() {
+				c.outages.repairs++
+			}
 		} else {
+			c.outages.repairs--
 			c.RepairHost(host)
 			draw()
 		}

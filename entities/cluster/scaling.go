@@ -41,6 +41,7 @@ type pool struct {
 }
 
 func (c *Cluster) startScaling(policy Autoscaler, pools []Pool) {
+	c.scalingPeriod = min(policy.Period(), mostPatience)
 	for _, p := range pools {
 		c.pools = append(c.pools, pool{Pool: p, vms: c.machines[p.First:][:p.Max:p.Max]})
 	}

@@ -23,7 +23,7 @@ func randomCentre(r *rand.Rand) (scenario, tasks string) {
 		"policies.governor = '"+one("ondemand", "powersave")+"'",
 		"policies.scheduler = ["+strings.Join([]string{"'priority'", one("'easy'", "'conservative'", "'edf'", "{ use = 'carbon-aware', step = 10, margin = 5 }"),
 			one("'fcfs'", "'round-robin'", "'mct'", "'olb'", "{ use = 'min-min', period = 10 }", "'max-min'"),
-			one("'heft'", "'peft'", "{ use = 'ga', evaluations = 60 }", "{ use = 'random-weights', evaluations = 60, period = 10 }")}, ", ")+"]")
+			one("'heft'", "'peft'", "{ use = 'ga', evaluations = 60 }", "{ use = 'random-weights', iterations = 3, period = 10 }")}, ", ")+"]")
 	if virtual {
 		add("policies.consolidation = { use = '"+one("threshold", "iqr", "mad", "regression")+"', period = 13, spread = "+one("true", "false")+
 			", target = '"+one("power-aware", "placement")+"', selection = '"+one("least-time", "least-utilization", "random", "correlation")+"' }",
