@@ -1,9 +1,9 @@
 // Bench measures Virga's speed, as whole processes, against its targets. Run it from the repository:
 //
-//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets] [swarms]
+//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets] [swarms] [consolidation]
 //
 // The part "peer" needs g++ and SimGrid (Debian's libsimgrid-dev and libboost-dev), "markets" the program highs,
-// "swarms" a python3 with PyTorch, and "replay", "study" and "markets" real traces.
+// "swarms" a python3 with PyTorch, and "replay", "study", "markets" and "consolidation" real traces.
 // It exits with status 1 if an answer is wrong or a target is missed.
 package main
 
@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ func main() {
 	log.SetFlags(0)
 	b := new(bench)
 	flag.IntVar(&b.rounds, "rounds", 5, "runs of each program, in turn; the median counts")
-	flag.StringVar(&b.traces, "traces", "../shared/data/traces", "folder with swf/DAS2-fs1-2003-1.swf.gz and google2011")
+	flag.StringVar(&b.traces, "traces", "../shared/data/traces", "folder with swf, google2011 and planetlab")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		log.Fatal("bench: ", err)
@@ -37,12 +38,15 @@ func main() {
 }
 
 func (b *bench) run(names []string) (err error) {
-	parts := map[string]func() error{"peer": b.peer, "scale": b.scale, "replay": b.replay, "study": b.study, "workflows": b.workflows, "markets": b.markets, "swarms": b.swarms}
-	if len(names) == 0 {
-		names = []string{"peer", "scale", "replay", "study", "workflows", "markets", "swarms"}
+	parts := map[string]func() error{
+		"peer": b.peer, "scale": b.scale, "replay": b.replay, "study": b.study, "workflows": b.workflows, "markets": b.markets, "swarms": b.swarms, "consolidation": b.consolidation,
 	}
-	if i := slices.IndexFunc(names, func(name string) bool { return parts[name] == nil }); i >= 0 || b.rounds < 1 {
-		return fmt.Errorf("usage: bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets] [swarms]")
+	known := slices.Sorted(maps.Keys(parts))
+	if len(names) == 0 {
+		names = known
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return parts[name] == nil }) || b.rounds < 1 {
+		return fmt.Errorf("usage: bench [-rounds N] [-traces FOLDER] [PART...], where the parts are %v", known)
 	}
 	if b.scratch, err = os.MkdirTemp("", "virga-bench"); err != nil {
 		return err
