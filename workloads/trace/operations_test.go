@@ -70,7 +70,7 @@ func TestSeries(t *testing.T) {
 	for _, text := range []string{
 		"time,carbon\n0,100\n3600,300\n7200,\n", "hour;g/kWh\n0;100,0\n1;300\n2;300", "Date,Time,kgCO2/kWh\n31/12/2024,23:00,0.1\n1/1/2025,0:00,0.3\n1/1/2025,1:00,0.3",
 		"timestamp,zone,carbon intensity\n2025-03-30T01:00:00+01:00,x,100\n2025-03-30T03:00:00+02:00,x,300\n2025-03-30T04:00:00+02:00,x,300",
-		"datetime,value\n1/31/2025 11:00 PM,100\n2/1/2025 12:00 AM,300\n2/1/2025 1:00 AM,300",
+		"datetime,value\n45730,100\n45730.0416666667,300\n45730.0833333333,300", "datetime,value\n1/31/2025 11:00 PM,100\n2/1/2025 12:00 AM,300\n2/1/2025 1:00 AM,300",
 	} {
 		if s, err := OpenSeries(saved(t, "grid.csv", text), Carbon, ""); err != nil || math.Abs(s.Integral(engine.Hour/2, 4*engine.Hour)-750*3600) > 1e-6 {
 			t.Errorf("%q: %v", text, err)

@@ -20,7 +20,7 @@ const bareSacct = "State JobID ReqCPUS ReqMem ReqNodes Constraints Submit Eligib
 
 func recogniseSacct(f *text.File) (kind, bool) {
 	isHeader := func(cells []string) bool {
-		return text.Find(cells, "jobid", "jobidraw") != text.Absent && text.Find(cells, "ncpus", "alloccpus", "reqcpus", "elapsed", "state") != text.Absent
+		return text.Find(cells, "jobid", "job_id", "jobidraw") != text.Absent && text.Find(cells, "ncpus", "alloccpus", "reqcpus", "elapsed", "state") != text.Absent
 	}
 	if layout, ok := f.FindRow(isHeader); ok {
 		return kind{Sacct, jobLog, layout}, true
@@ -53,10 +53,10 @@ type sacctJob struct{ submit, elapsed, limit, cpus float64 }
 func (r *sacctReader) read(s shard) (rows int) {
 	r.shard, r.spans = s, nil
 	table := s.Table(s.layout)
-	r.id, r.user, r.state = table.Column("jobid", "jobidraw"), table.Column("user", "uid", "account"), table.Column("state")
+	r.id, r.user, r.state = table.Column("jobid", "job_id", "jobidraw"), table.Column("user", "uid", "account"), table.Column("state")
 	r.submit, r.start, r.end = table.Column("submit", "eligible"), table.Column("start"), table.Column("end")
 	r.elapsed, r.limit = table.Column("elapsed", "elapsedraw"), table.Column("timelimit", "timelimitraw")
-	r.cpus, r.memory, r.nodes = table.Column("alloccpus", "ncpus", "reqcpus"), table.Column("reqmem"), table.Column("allocnodes", "nnodes", "reqnodes")
+	r.cpus, r.memory, r.nodes = table.Column("alloccpus", "ncpus", "reqcpus"), table.Column("reqmem", "req_mem"), table.Column("allocnodes", "nnodes", "reqnodes")
 	if min(r.submit, r.cpus, max(r.elapsed, min(r.start, r.end))) == text.Absent {
 		s.Fail("a replay needs Submit, NCPUS, and Elapsed or Start and End; export with: %s", sacctCommand)
 	}
@@ -119,7 +119,7 @@ func cell(cells []string, c text.Column) string {
 	if c == text.Absent {
 		return ""
 	}
-	return strings.TrimSpace(cells[c])
+	return strings.Trim(cells[c], " \t\"")
 }
 
 func (r *sacctReader) readJob(cells []string) {

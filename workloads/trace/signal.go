@@ -160,7 +160,12 @@ func (m *moments) read(calendar text.Calendar) (times []engine.Time) {
 	for i, cell := range m.cells {
 		seconds, ok := parseClock(cell, 3600)
 		if n, err := parseNumber([]byte(m.rows.PlainNumber(cell))); err == nil {
-			seconds, ok = n*unit.Seconds(), true
+			if i == 0 && n > 25_000 && n < 75_000 && unitName == "" && name != "time_s" && (strings.Contains(name, "date") || n != math.Trunc(n)) {
+				unit = engine.Day // a spreadsheet's serial dates
+			}
+			if seconds, ok = n*unit.Seconds(), true; unit == engine.Day {
+				seconds = math.Round(seconds)
+			}
 		} else if date, isDate := calendar.Instant(cell); !ok && isDate {
 			seconds, ok = float64(date.UnixMilli())/1000, true
 		}

@@ -279,7 +279,22 @@ func (r *Report) addComparison(t *table) {
 	}
 }
 
-// groupTable gives the headline metric of a scene's largest groups, or nil if there are no groups.
+// Grouped is the headline metric or, if groups do not have that, the time that it is traded against.
+func (r *Report) Grouped() study.Metric {
+	for _, result := range r.Results {
+		for _, group := range result.Groups {
+			if group[r.headline.Name] != nil {
+				return r.headline
+			}
+		}
+	}
+	if r.Plan.TradeOff[0] == "" {
+		return r.headline
+	}
+	return r.Plan.Metric(r.Plan.TradeOff[0])
+}
+
+// groupTable gives that metric of a scene's largest groups, or nil if there are no groups.
 func (r *Report) groupTable(s *scene) *table {
 	const most = 20
 	sizes := map[string]int{}
@@ -307,9 +322,9 @@ func (r *Report) groupTable(s *scene) *table {
 	for _, e := range s.entries {
 		var estimates []*study.Estimate
 		for _, name := range names {
-			estimates = append(estimates, e.Groups[name][r.headline.Name])
+			estimates = append(estimates, e.Groups[name][r.Grouped().Name])
 		}
-		t.add(column{Title: e.name, Unit: r.headline.Unit}, cellsOf(r.headline, estimates))
+		t.add(column{Title: e.name, Unit: r.Grouped().Unit}, cellsOf(r.Grouped(), estimates))
 	}
 	return t
 }

@@ -22,7 +22,7 @@ func (r *Report) Terminal(w io.Writer) {
 			ablations.terminal(w)
 		}
 		if groups := r.groupTable(s); groups != nil {
-			fmt.Fprintln(w, Printable(strings.TrimSuffix(fmt.Sprintf("\n%s by %s, %s", capital(r.headline.Title), r.Plan.GroupBy, s.name), ", ")))
+			fmt.Fprintln(w, Printable(strings.TrimSuffix(fmt.Sprintf("\n%s by %s, %s", capital(r.Grouped().Title), r.Plan.GroupBy, s.name), ", ")))
 			groups.terminal(w)
 		}
 	}
