@@ -7,6 +7,7 @@ import (
 	"github.com/virga/virga/policies/consolidation"
 	"github.com/virga/virga/policies/dag"
 	"github.com/virga/virga/policies/dispatch"
+	"github.com/virga/virga/policies/external"
 	"github.com/virga/virga/policies/hgt"
 	"github.com/virga/virga/policies/placement"
 	"github.com/virga/virga/policies/preference"
@@ -22,7 +23,7 @@ func plain[P any](build func() P) func(noOptions) P { return func(noOptions) P {
 // Builtin lists the policies that come with Virga. The first of each slot is its default.
 func Builtin() []Policy {
 	planning := dag.Options{Insertion: true}
-	return []Policy{
+	all := []Policy{
 		Scheduler("fcfs", "Starts tasks in order of arrival; the first that does not fit holds up the rest. Uses no lengths.", noOptions{}, plain(dispatch.FCFS)),
 		Scheduler("sjf", "Starts the shortest task first; if it does not fit, it holds up the rest. Uses estimates.", dispatch.QueueOptions{}, dispatch.SJF),
 		Scheduler("easy", "As fcfs, but a later task may go ahead if that does not delay the first. Uses estimates.", dispatch.QueueOptions{}, dispatch.EASY),
@@ -106,4 +107,9 @@ func Builtin() []Policy {
 		Uploader("reply-rate", "Picks the neighbour that has answered it most often, and has given least unasked.", upload.HistoryOptions{History: 20}, upload.ReplyRate),
 		LearnedUploader("dqn", "Learns the value of each neighbour from its history of uploads and downloads.", upload.Recommended(), upload.Train, upload.DQN),
 	}
+	for _, slot := range []Slot{SchedulerSlot, PlacementSlot, AutoscalerSlot, AuctionSlot, ServiceSlot, UploadSlot} {
+		// A run starts the process, so the options are all that there is to build.
+		all = append(all, fixed(slot, "external", "Asks another program, such as a class in Python. Needs --allow-exec.", external.Defaults(), func(o external.Options) any { return o }))
+	}
+	return all
 }

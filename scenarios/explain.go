@@ -36,6 +36,9 @@ func Explain(ctx context.Context, folder string, q Question, options Options) (*
 	if err != nil {
 		return nil, err
 	}
+	if err := s.mayRun(); err != nil {
+		return nil, err
+	}
 	again, ok := s.simulations[id]
 	if !ok {
 		return nil, fmt.Errorf("the scenario or its inputs have changed since run %s; restore them (%s lists their SHA-256), or run the study again", id, study.PlanFile)

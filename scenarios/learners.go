@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/virga/virga/policies"
+	"github.com/virga/virga/policies/external"
 	"github.com/virga/virga/policies/training"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/model"
@@ -81,7 +82,9 @@ func (p *planner) equip(l lineUp, v *spec.Variant, evaluated *model.Model, slots
 		choice := l[slot.Name]
 		key := "policies." + string(slot.Name) + "." + choice.Label
 		options, learns := choice.Options.(training.Courses)
-		switch {
+		switch program, isProgram := choice.Options.(external.Options); {
+		case isProgram:
+			err = document.At(key, p.noteProgram(&choice, program))
 		case evaluated.Ignores(slot.Name):
 			if len(slot.Choices) > 1 {
 				p.inputs.Warn(`with swarm.from = "origin" no peer uploads, so the upload policies cannot differ there`)

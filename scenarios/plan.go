@@ -131,7 +131,7 @@ func (p *planner) addRun(id string, s simulation, trainings []string) {
 	if _, known := p.simulations[id]; !known {
 		p.simulations[id] = s
 		p.plan.Runs = append(p.plan.Runs, &study.Run{
-			ID: id, Replication: s.run.Replication, Seed: s.run.Seed, Models: trainings,
+			ID: id, Replication: s.run.Replication, Seed: s.run.Seed, Models: trainings, Volatile: lineUp(s.run.Policies).volatile(),
 			Do: func(ctx context.Context, env study.Env) (study.Record, error) {
 				return s.model.Simulate(ctx, s.run, env)
 			},
@@ -164,6 +164,9 @@ func (p *planner) describe(points int) {
 		parts = append(parts, study.Count(p.study.Replications, "replication"))
 	}
 	parts = append([]string{"(" + strings.Join(labels, " | ") + ")"}, parts...)
+	for _, command := range p.programs {
+		p.plan.Description = append(p.plan.Description, "a policy is the program "+command)
+	}
 	p.plan.Description = append(p.plan.Description, p.trained[:min(len(p.trained), 12)]...)
 	p.plan.Description = append(p.plan.Description, study.Count(len(p.plan.Runs), "run")+": "+strings.Join(parts, " × "))
 }

@@ -50,6 +50,9 @@ func (s *Scenario) studyOptions(options RunOptions) study.Options {
 // Runs that fail are listed in the summary, and are not an error. While runs of other shards are missing,
 // the summary lists them, and is not written.
 func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Summary, error) {
+	if err := s.mayRun(); err != nil {
+		return nil, err
+	}
 	folder, err := study.OpenFolder(s.Folder(options))
 	if err != nil {
 		return nil, err
@@ -71,6 +74,8 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Summary, error
 func (s *Scenario) Train(ctx context.Context, options RunOptions) (models []string, err error) {
 	if len(s.plan.Trainings) == 0 {
 		return nil, nil
+	} else if err := s.mayRun(); err != nil {
+		return nil, err
 	}
 	folder, err := study.OpenFolder(s.Folder(options))
 	if err != nil {

@@ -4,6 +4,7 @@ package scenarios
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -17,9 +18,10 @@ import (
 
 // Options adjust a scenario as it is loaded. The zero value changes nothing and logs nothing.
 type Options struct {
-	Set      []string          // KEY=VALUE, as for --set
-	Policies []policies.Policy // besides the built-in ones
-	Log      zerolog.Logger    // runs write to it from several goroutines
+	Set       []string          // KEY=VALUE, as for --set
+	Policies  []policies.Policy // besides the built-in ones
+	Log       zerolog.Logger    // runs write to it from several goroutines
+	AllowExec bool              // the scenario may start the programs that it names
 }
 
 // A Scenario is a study that has been checked, with its inputs read.
@@ -27,6 +29,9 @@ type Scenario struct {
 	plan        *study.Plan
 	simulations map[string]simulation // by run
 	log         zerolog.Logger
+	planner     *planner
+	programs    []string // the commands of its policies
+	allowExec   bool
 }
 
 // Load reads a scenario file and the traces that it names. An error names the file, the line or key, and the fix.
@@ -38,11 +43,46 @@ func Load(path string, options Options) (*Scenario, error) {
 	if name, given := document.Lookup(tree, "name"); !given {
 		tree[name] = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	}
-	s, err := prepare(tree, options, model.NewInputs(options.Log))
+	s, err := prepare(tree, filepath.Dir(path), options, model.NewInputs(options.Log))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
+}
+
+// Parse is Load for a scenario's text. Its paths are relative to the current folder.
+func Parse(text string, options Options) (*Scenario, error) {
+	tree, err := document.Parse([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	if name, given := document.Lookup(tree, "name"); !given {
+		tree[name] = "study"
+	}
+	return prepare(tree, ".", options, model.NewInputs(options.Log))
+}
+
+// New is Parse for a scenario's keys, with maps for its tables and slices for its lists.
+func New(keys map[string]any, options Options) (*Scenario, error) {
+	text, err := document.Encode(keys)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(string(text), options)
+}
+
+// registry refuses a policy that would be hidden by another, or whose options a scenario could not set.
+func registry(extra []policies.Policy) ([]policies.Policy, error) {
+	all := policies.Builtin()
+	for _, p := range extra {
+		if slices.ContainsFunc(all, func(other policies.Policy) bool { return other.Slot == p.Slot && document.Same(other.Name, p.Name) }) {
+			return nil, fmt.Errorf("there are two %s policies called %q; rename one", p.Slot, p.Name)
+		} else if err := document.CheckOptions(p.Defaults); err != nil {
+			return nil, fmt.Errorf("the options of the policy %q %w", p.Name, err)
+		}
+		all = append(all, p)
+	}
+	return all, nil
 }
 
 func assign(tree document.Table, assignments []string) error {
@@ -54,13 +94,21 @@ func assign(tree document.Table, assignments []string) error {
 	return nil
 }
 
-func prepare(tree document.Table, options Options, inputs *model.Inputs) (*Scenario, error) {
+func prepare(tree document.Table, folder string, options Options, inputs *model.Inputs) (*Scenario, error) {
 	if err := assign(tree, options.Set); err != nil {
 		return nil, err
 	}
-	s := &Scenario{plan: &study.Plan{Version: study.FormatVersion}, simulations: map[string]simulation{}, log: options.Log}
-	p := planner{Scenario: s, registry: append(policies.Builtin(), options.Policies...), inputs: inputs, shapes: map[string]bool{}}
-	var err error
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	settleFolders(tree, folder)
+	s := &Scenario{plan: &study.Plan{Version: study.FormatVersion}, simulations: map[string]simulation{}, log: options.Log, allowExec: options.AllowExec}
+	p := &planner{Scenario: s, inputs: inputs, shapes: map[string]bool{}}
+	s.planner = p
+	if p.registry, err = registry(options.Policies); err != nil {
+		return nil, err
+	}
 	if p.study, err = spec.ParseStudy(tree); err != nil {
 		return nil, err
 	}

@@ -26,11 +26,14 @@ func (s *Scenario) Submit(ctx context.Context, w io.Writer, options RunOptions, 
 	if err != nil {
 		return false, err
 	}
+	if err := s.mayRun(); err != nil {
+		return false, err
+	}
 	stored := study.Survey(s.plan, out, s.studyOptions(options))
 	batch := slurm.Batch{
 		Name: study.Slug(s.Name()), Out: out, Folder: "slurm/" + study.Digest(s.plan, s.plan.Scenario),
 		Train: stored.ToDo(s.plan.Trainings) != nil, Shards: min(cmp.Or(on.Shards, 100), len(s.plan.Runs)), Missing: stored.ToDo(s.plan.Runs),
-		Audit: options.Audit, Force: options.Force, Figures: options.Figures, Options: on.Sbatch, Wait: on.Wait,
+		AllowExec: s.programs != nil, Audit: options.Audit, Force: options.Force, Figures: options.Figures, Options: on.Sbatch, Wait: on.Wait,
 	}
 	if batch.Missing == nil {
 		return false, nil

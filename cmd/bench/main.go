@@ -1,9 +1,9 @@
 // Bench measures Virga's speed, as whole processes, against its targets. Run it from the repository:
 //
-//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets] [swarms] [consolidation]
+//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets] [swarms] [consolidation] [python]
 //
 // The part "peer" needs g++ and SimGrid (Debian's libsimgrid-dev and libboost-dev), "markets" the program highs,
-// "swarms" a python3 with PyTorch, and "replay", "study", "markets" and "consolidation" real traces.
+// "swarms" a python3 with PyTorch, "python" one with Gymnasium, and "replay", "study", "markets" and "consolidation" real traces.
 // It exits with status 1 if an answer is wrong or a target is missed.
 package main
 
@@ -40,6 +40,7 @@ func main() {
 func (b *bench) run(names []string) (err error) {
 	parts := map[string]func() error{
 		"peer": b.peer, "scale": b.scale, "replay": b.replay, "study": b.study, "workflows": b.workflows, "markets": b.markets, "swarms": b.swarms, "consolidation": b.consolidation,
+		"python": b.python,
 	}
 	known := slices.Sorted(maps.Keys(parts))
 	if len(names) == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies/internal/gather"
+	"github.com/virga/virga/policies/internal/seat"
 	"github.com/virga/virga/policies/search"
 )
 
@@ -28,7 +29,8 @@ func New(o Options, model []byte) (cluster.Scheduler, error) {
 type scheduler struct {
 	Options
 	agents  *agents
-	trainer *trainer // nil unless it is learning
+	trainer *trainer   // nil unless it is learning
+	seat    *seat.Seat // nil unless an agent gives the weights
 	random  *rand.Rand
 
 	batches gather.Batches
@@ -76,10 +78,15 @@ func (s *scheduler) Schedule(v *cluster.View) {
 	b, rest := s.deal(v, tasks)
 	if len(rest) < len(tasks) {
 		now := s.observe(v, b)
+		if s.seat != nil {
+			s.askSeat(now)
+		}
 		s.decide(now)
 		var outcomes []search.Outcome
 		outcomes, rest = s.mapAll(v, tasks, rest, now.weights)
-		s.score(now, b, outcomes)
+		if s.score(now, b, outcomes); s.seat != nil {
+			s.seat.Reward += float64(now.common[balance])
+		}
 		if s.log.add(b.Work/b.Capacity/s.Period.Seconds(), now, s.executorReward(now.common[now.strategy], now.leads[0])); s.trainer != nil {
 			s.trainer.steps = append(s.trainer.steps, now)
 		}

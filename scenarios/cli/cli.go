@@ -42,8 +42,8 @@ type app struct {
 	extra          []policies.Policy
 	log            zerolog.Logger
 
-	json, quiet bool
-	logLevel    string
+	json, quiet, allowExec bool
+	logLevel               string
 }
 
 // A failure is an error that the user's input is not to blame for.
@@ -81,9 +81,10 @@ func (a *app) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress and no log but errors")
+	flags.BoolVar(&a.allowExec, "allow-exec", false, "let the scenario start the programs that it names as policies")
 	flags.StringVar(&a.logLevel, "log-level", "info", "debug, info, warn or error")
 	root.AddCommand(a.runCommand(), a.replayCommand(), a.inspectCommand(), a.newCommand(), a.checkCommand(), a.policiesCommand(),
-		a.trainCommand(), a.explainCommand(), a.reportCommand(), a.submitCommand())
+		a.trainCommand(), a.explainCommand(), a.reportCommand(), a.submitCommand(), a.serveCommand())
 	return root
 }
 

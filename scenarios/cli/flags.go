@@ -17,7 +17,7 @@ func (a *app) scenarioFlags(cmd *cobra.Command) func() scenarios.Options {
 	set := cmd.Flags().StringArray("set", nil, "change a key of the scenario, as in hosts.0.count=100; repeatable")
 	seed := cmd.Flags().Int64("seed", 0, "use this seed instead of the scenario's")
 	return func() scenarios.Options {
-		options := scenarios.Options{Set: *set, Policies: a.extra, Log: a.log}
+		options := scenarios.Options{Set: *set, Policies: a.extra, Log: a.log, AllowExec: a.allowExec}
 		if cmd.Flags().Changed("seed") {
 			options.Set = append(options.Set, fmt.Sprint("seed=", *seed))
 		}

@@ -35,7 +35,7 @@ func describePolicy(p policies.Policy) policyEntry {
 	entry := policyEntry{Slot: p.Slot, Name: p.Name, Summary: p.Summary, Options: []optionEntry{}}
 	for _, f := range document.Fields(reflect.ValueOf(p.Defaults)) {
 		value := f.Value.Interface()
-		if kind := f.Value.Kind(); (kind == reflect.Pointer || kind == reflect.Map) && f.Value.IsNil() {
+		if kind := f.Value.Kind(); (kind == reflect.Pointer || kind == reflect.Map || kind == reflect.Slice) && f.Value.IsNil() {
 			value = nil
 		} else if quantity, ok := value.(fmt.Stringer); ok {
 			value = quantity.String()
@@ -51,7 +51,7 @@ func abridged(registry []policies.Policy) (entries []policyEntry) {
 	for _, p := range registry {
 		entry := describePolicy(p)
 		like := slices.IndexFunc(whole, func(earlier policyEntry) bool {
-			return earlier.Slot == p.Slot && len(earlier.Options) > 3 && !slices.ContainsFunc(earlier.Options, func(o optionEntry) bool {
+			return (earlier.Slot == p.Slot || earlier.Name == p.Name) && len(earlier.Options) > 3 && !slices.ContainsFunc(earlier.Options, func(o optionEntry) bool {
 				return !slices.ContainsFunc(entry.Options, func(own optionEntry) bool { return own.Key == o.Key && own.Doc == o.Doc })
 			})
 		})
@@ -61,6 +61,9 @@ func abridged(registry []policies.Policy) (entries []policyEntry) {
 			entry.like, entry.Options = whole[like].Name, slices.DeleteFunc(entry.Options, func(own optionEntry) bool {
 				return slices.ContainsFunc(whole[like].Options, func(o optionEntry) bool { return reflect.DeepEqual(o, own) })
 			})
+			if entry.like == p.Name {
+				entry.like = fmt.Sprintf("the %s %s", whole[like].Slot, p.Name)
+			}
 		}
 		entries = append(entries, entry)
 	}

@@ -49,7 +49,8 @@ The platform is sized from the trace. The scenario used is saved with the result
 
 // blame tells the user's faults from all the others that can stop a study.
 func blame(err error) error {
-	if _, ok := errors.AsType[*study.FolderError](err); ok || err == nil {
+	_, refused := errors.AsType[*scenarios.ExecError](err)
+	if _, ok := errors.AsType[*study.FolderError](err); ok || refused || err == nil {
 		return err
 	}
 	if errors.Is(err, context.Canceled) {

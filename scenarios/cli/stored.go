@@ -44,7 +44,7 @@ func (a *app) explainCommand() *cobra.Command {
 		if q.Task == "" {
 			return errors.New("name a task with --task; usage: " + cmd.UseLine())
 		}
-		x, err := scenarios.Explain(cmd.Context(), args[0], q, scenarios.Options{Policies: a.extra, Log: a.log.Level(max(a.log.GetLevel(), zerolog.WarnLevel))})
+		x, err := scenarios.Explain(cmd.Context(), args[0], q, scenarios.Options{Policies: a.extra, AllowExec: a.allowExec, Log: a.log.Level(max(a.log.GetLevel(), zerolog.WarnLevel))})
 		if err == nil && a.json {
 			a.stdout.Write(study.JSON(x))
 		} else if err == nil {

@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A model is a safetensors file: the length of a JSON header, the header, and the tensors' bytes.
@@ -21,6 +23,7 @@ const (
 	metadataKey  = "__metadata__"
 	versionKey   = "format_version"
 	digestKey    = "sha256"
+	networksKey  = "networks"
 )
 
 type tensor struct {
@@ -60,7 +63,38 @@ func digest(data []byte) string {
 }
 
 // Encode gives the networks as a model, with notes on what they are and what they were trained on.
-func (all Networks) Encode(notes map[string]string) []byte { return all.tensors().Encode(notes) }
+func (all Networks) Encode(notes map[string]string) []byte {
+	described := map[string]any{}
+	for name, n := range all {
+		described[name] = n.describe()
+	}
+	text, _ := json.Marshal(described) // is empty if an output has overflowed
+	withLayers := map[string]string{networksKey: string(text)}
+	maps.Copy(withLayers, notes)
+	return all.tensors().Encode(withLayers)
+}
+
+// describe lets a reader in another language build the network, and check itself: it has the layers, and the outputs for the inputs sin(0), sin(1), ...
+func (n *Network) describe() map[string]any {
+	var layers []map[string]any
+	for _, layer := range n.layers {
+		about := map[string]any{"type": strings.ToLower(reflect.TypeOf(layer).Elem().Name())}
+		switch l := layer.(type) {
+		case *Each:
+			about["inputs"] = l.Inputs
+		case *Convolution:
+			about["image"], about["kernel"], about["padding"] = l.Image.pair(), l.Kernel.pair(), l.Padding.pair()
+		}
+		layers = append(layers, about)
+	}
+	probe := NewMatrix(1, n.inputs)
+	for i := range probe.Data {
+		probe.Data[i] = float32(math.Sin(float64(i)))
+	}
+	return map[string]any{"inputs": n.inputs, "layers": layers, "probe": slices.Clone(n.Forward(probe).Data)}
+}
+
+func (e Extent) pair() [2]int { return [2]int{e.Height, e.Width} }
 
 // Encode gives the tensors as a model, with such notes.
 func (all Tensors) Encode(notes map[string]string) []byte {

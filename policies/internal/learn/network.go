@@ -13,12 +13,13 @@ type Network struct {
 
 	layers     []Layer
 	parameters []*parameter
+	inputs     int
 	first      int // of the layers with parameters
 }
 
 // NewNetwork builds a network for samples with the given number of inputs, and draws its first weights.
 func NewNetwork(r *rand.Rand, inputs int, layers ...Layer) *Network {
-	n, size := &Network{layers: layers}, 0
+	n, size := &Network{layers: layers, inputs: inputs}, 0
 	for i, layer := range layers {
 		var own []*parameter
 		inputs, own = layer.fit(inputs)

@@ -85,6 +85,21 @@ func Fields(s reflect.Value) (fields []Field) {
 	return fields
 }
 
+// CheckOptions refuses a value that is not a struct, or that has a key which cannot be decoded.
+func CheckOptions(options any) error {
+	t := reflect.TypeOf(options)
+	if t == nil || t.Kind() != reflect.Struct {
+		return errors.New("must be a struct; use struct{}{} for none")
+	}
+	for _, f := range reflect.VisibleFields(t) {
+		kind := f.Type.Kind()
+		if unfit := !f.IsExported() || kind >= reflect.Uint && kind <= reflect.Uintptr || kind == reflect.Func || kind == reflect.Chan || kind == reflect.Array; unfit && f.Tag.Get("key") != "" {
+			return fmt.Errorf("have the field %s, which must be exported, and a signed number, text, bool, slice, map or struct", f.Name)
+		}
+	}
+	return nil
+}
+
 func decodeStruct(value any, into reflect.Value) error {
 	fields := Fields(into)
 	keys := make([]string, len(fields))

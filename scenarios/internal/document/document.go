@@ -37,6 +37,20 @@ func readOne(path string) (Table, error) {
 	case len(data) > maxFileSize:
 		return nil, fmt.Errorf(`%s: a scenario may have at most 16 MiB; if this is a trace, use "virga replay"`, path)
 	}
+	return parse(path, data)
+}
+
+// Parse reads a scenario that has no file. Its paths are relative to the current folder.
+func Parse(text []byte) (Table, error) {
+	const name = "scenario.toml"
+	own, err := parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return include(name, own, nil, new(int))
+}
+
+func parse(path string, data []byte) (Table, error) {
 	var t Table
 	if err := toml.Unmarshal(data, &t); err != nil {
 		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
@@ -99,22 +113,27 @@ func cloneList[T any](members []T) []any {
 }
 
 func isPathKey(key string) bool {
-	return slices.Contains([]string{"trace", "include", "files", "model", "bids"}, fold(key))
+	return slices.Contains([]string{"trace", "include", "files", "model", "bids", "inputs", "folder"}, fold(key))
 }
+
+// isForeign reports whether a key is, or lies in, the options of a program, which are none of the scenario's.
+func isForeign(key string) bool { return slices.Contains(strings.Split(fold(key), "."), "options") }
 
 // anchor makes absolute every path in the value of the given key.
 func anchor(key string, value any, folder string) any {
 	switch v := value.(type) {
 	case Table:
 		for key, member := range v {
-			v[key] = anchor(key, member, folder)
+			if !isForeign(key) {
+				v[key] = anchor(key, member, folder)
+			}
 		}
 	case []any:
 		for i, member := range v {
 			v[i] = anchor(key, member, folder)
 		}
 	case string:
-		if last := key[strings.LastIndexByte(key, '.')+1:]; isPathKey(last) && v != "" && !filepath.IsAbs(v) {
+		if last := key[strings.LastIndexByte(key, '.')+1:]; isPathKey(last) && !isForeign(key) && v != "" && !filepath.IsAbs(v) {
 			if path, err := filepath.Abs(filepath.Join(folder, v)); err == nil {
 				return path
 			}

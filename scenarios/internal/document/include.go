@@ -25,6 +25,10 @@ func readIncluding(path string, within []string, files *int) (Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	return include(path, own, append(within, absolute), files)
+}
+
+func include(path string, own Table, within []string, files *int) (Table, error) {
 	key, _ := Lookup(own, "include")
 	merged := Table{}
 	for _, member := range List(own[key]) {
@@ -32,7 +36,7 @@ func readIncluding(path string, within []string, files *int) (Table, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s: include: %w", path, Expected("a list of files", member))
 		}
-		t, err := readIncluding(included, append(within, absolute), files)
+		t, err := readIncluding(included, within, files)
 		if err != nil {
 			return nil, fmt.Errorf("%s: include: %w", path, err)
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rs/zerolog"
+
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies"
@@ -62,7 +64,15 @@ func describeWait(w cluster.Wait) Wait {
 }
 
 // Explain simulates a run again, and follows one task. The source may be empty unless several have a task of that name.
-func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, sourceName, task string) (*Explanation, error) {
+func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, sourceName, task string) (x *Explanation, err error) {
+	err = m.hosting(ctx, run, zerolog.Nop(), func(ctx context.Context, run Run) error {
+		x, err = m.explain(ctx, run, models, sourceName, task)
+		return err
+	})
+	return x, err
+}
+
+func (m *Model) explain(ctx context.Context, run Run, models map[string]string, sourceName, task string) (*Explanation, error) {
 	if m.spec.Market != nil {
 		return nil, errors.New(`this study schedules no tasks; for a market, output.bidders = "csv" says how each bidder fared`)
 	} else if _, ok := m.subject.(tasks); !ok || m.sources == nil {

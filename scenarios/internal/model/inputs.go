@@ -3,6 +3,7 @@ package model
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -140,6 +141,24 @@ func (in *Inputs) Model(path string) (model []byte, sha256Hex string, err error)
 		in.hashes[path] = fmt.Sprintf("%x", sha256.Sum256(in.models[path]))
 	}
 	return in.models[path], in.hashes[path], nil
+}
+
+// Digest gives the SHA-256 of a file that only a program reads.
+func (in *Inputs) Digest(path string) (string, error) {
+	if in.hashes[path] != "" {
+		return in.hashes[path], nil
+	} else if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s: there is no such file; name each file, and no folder", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, f)
+	in.hashes[path] = fmt.Sprintf("%x", hash.Sum(nil))
+	return in.hashes[path], err
 }
 
 // Files lists every file that has been read.

@@ -76,13 +76,18 @@ type Run struct {
 	Seed        uint64
 	Policies    map[policies.Slot]spec.Choice
 
+	programs *programs
 	training bool // it is an episode, which its replication numbers
 	opening  bool // of the tasks that arrive first
 }
 
 // Simulate carries out a run.
-func (m *Model) Simulate(ctx context.Context, run Run, env study.Env) (study.Record, error) {
-	return m.subject.simulate(ctx, run, env)
+func (m *Model) Simulate(ctx context.Context, run Run, env study.Env) (record study.Record, err error) {
+	err = m.hosting(ctx, run, env.Log, func(ctx context.Context, run Run) error {
+		record, err = m.subject.simulate(ctx, run, env)
+		return err
+	})
+	return record, err
 }
 
 // Slots lists the decisions that the model has, the main one first.

@@ -14,6 +14,7 @@ import (
 	"github.com/virga/virga/entities/market"
 	"github.com/virga/virga/entities/swarm"
 	"github.com/virga/virga/policies"
+	"github.com/virga/virga/policies/external"
 	"github.com/virga/virga/policies/training"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/scenarios/internal/study"
@@ -22,18 +23,22 @@ import (
 // ModelFile is the name of a training's model in its folder.
 const ModelFile = "model.safetensors"
 
+// No run's seed has the top bit.
+const episodeBit = 1 << 63
+
 // Train carries out the training of one policy in a line-up, on episodes of this model. The notes go into its file.
 func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice, slot policies.Slot, machines int, notes map[string]string, env study.Env) (study.Record, error) {
 	learner, seed := lineUp[slot], m.Seed()
 	episode := func(number int, opening bool) Run {
-		// No run's seed has the top bit.
-		return Run{Replication: number, Seed: engine.Stream(seed, fmt.Sprint("episode ", number)).Uint64() | 1<<63, Policies: lineUp, training: true, opening: opening}
+		return Run{Replication: number, Seed: engine.Stream(seed, fmt.Sprint("episode ", number)).Uint64() | episodeBit, Policies: lineUp, training: true, opening: opening}
 	}
 	episodes := func(opening bool) func(context.Context, int, cluster.Scheduler) (cluster.Result, error) {
-		return func(ctx context.Context, number int, s cluster.Scheduler) (cluster.Result, error) {
-			run := episode(number, opening)
-			on := m.platform(run)
-			_, result, err := m.runTasks(ctx, run, study.Env{}, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
+		return func(ctx context.Context, number int, s cluster.Scheduler) (result cluster.Result, err error) {
+			err = m.hosting(ctx, episode(number, opening), env.Log, func(ctx context.Context, run Run) error {
+				on := m.platform(run)
+				_, result, err = m.runTasks(ctx, run, study.Env{}, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
+				return err
+			})
 			return result, err
 		}
 	}
@@ -101,6 +106,9 @@ func (r Run) build(slot policies.Slot, folders map[string]string) (policy any, e
 	}
 	if err == nil {
 		policy, err = choice.New(choice.Options, choice.Model)
+	}
+	if options, ok := policy.(external.Options); ok {
+		policy, err = r.programs.start(choice, options, r.Seed)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the %s policy %q: %w", slot, choice.Label, err)

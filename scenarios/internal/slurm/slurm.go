@@ -29,9 +29,9 @@ type Batch struct {
 	Shards  int
 	Missing []int // positions of the runs to do
 
-	Audit, Force, Figures bool
-	Options               []string // for sbatch
-	Wait                  bool
+	AllowExec, Audit, Force, Figures bool
+	Options                          []string // for sbatch
+	Wait                             bool
 }
 
 type job struct {
@@ -65,6 +65,9 @@ func (b Batch) jobs() (jobs []job) {
 		return "#!/bin/sh\nexec " + shellescape.QuoteCommand(append([]string{b.path("virga")}, words...)) + unquoted + "\n"
 	}
 	scenario, cores := []string{b.path(study.ScenarioFile), "--out", b.Out}, ` --jobs "${SLURM_CPUS_PER_TASK:-1}"`
+	if b.AllowExec {
+		scenario = append(scenario, "--allow-exec")
+	}
 	if b.Train {
 		jobs = append(jobs, job{"train", script(append([]string{"train"}, scenario...), cores, map[string]bool{"--force": b.Force}), []string{b.log("train-%j")}, ""})
 	}

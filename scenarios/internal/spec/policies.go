@@ -39,13 +39,18 @@ type Slot struct {
 	Default Choice
 }
 
+// Default is the first policy for a slot.
+func Default(registry []policies.Policy, slot policies.Slot) Choice {
+	p := registry[slices.IndexFunc(registry, func(p policies.Policy) bool { return p.Slot == slot })]
+	return Choice{Policy: p, Label: p.Name, Options: p.Defaults}
+}
+
 // Slots reads [policies] against a registry, and gives the slots that the scenario's model has, in their order.
 func (s *Scenario) Slots(registry []policies.Policy, wanted []policies.Slot) ([]Slot, error) {
 	var slots []Slot
 	var names []string
 	for _, name := range wanted {
-		p := registry[slices.IndexFunc(registry, func(p policies.Policy) bool { return p.Slot == name })]
-		first := Choice{Policy: p, Label: p.Name, Options: p.Defaults}
+		first := Default(registry, name)
 		slots, names = append(slots, Slot{Name: name, Choices: []Choice{first}, Default: first}), append(names, string(name))
 	}
 	for _, key := range document.Keys(s.Policies) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,7 +58,7 @@ func Survey(plan *Plan, folder string, options Options) *Execution {
 
 func (x *Execution) reuseRuns() {
 	if !x.options.Force {
-		x.reuse(runs, x.plan.Runs)
+		x.reuse(runs, slices.DeleteFunc(slices.Clone(x.plan.Runs), func(r *Run) bool { return r.Volatile }))
 	}
 }
 
@@ -117,7 +118,9 @@ func Execute(ctx context.Context, plan *Plan, folder *Folder, options Options) (
 	if err := x.carryOut(ctx, folder, runs, plan.Runs, options.Shard); err != nil {
 		return nil, err
 	}
-	x.reuseRuns() // other shards may have finished meanwhile
+	if !options.Force {
+		x.reuse(runs, plan.Runs) // other shards may have finished meanwhile
+	}
 	return x, nil
 }
 

@@ -59,6 +59,7 @@ type Run struct {
 	Replication int      `json:"replication"`
 	Seed        uint64   `json:"seed"`
 	Models      []string `json:"models,omitempty"` // the trainings whose files it reads
+	Volatile    bool     `json:"-"`                // its id does not cover all that decides it, so a stored one is not reused
 
 	Do func(context.Context, Env) (Record, error) `json:"-"`
 }
