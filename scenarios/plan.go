@@ -21,6 +21,7 @@ type planner struct {
 	study    *spec.Study
 	registry []policies.Policy
 	inputs   *model.Inputs
+	serving  bool            // no run will be carried out
 	varies   bool            // some configuration has something random
 	shapes   map[string]bool // of the configurations whose metrics the plan has
 	listed   int             // runs, counted for each combination that they serve

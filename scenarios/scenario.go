@@ -22,6 +22,8 @@ type Options struct {
 	Policies  []policies.Policy // besides the built-in ones
 	Log       zerolog.Logger    // runs write to it from several goroutines
 	AllowExec bool              // the scenario may start the programs that it names
+
+	serving bool
 }
 
 // A Scenario is a study that has been checked, with its inputs read.
@@ -104,7 +106,7 @@ func prepare(tree document.Table, folder string, options Options, inputs *model.
 	}
 	settleFolders(tree, folder)
 	s := &Scenario{plan: &study.Plan{Version: study.FormatVersion}, simulations: map[string]simulation{}, log: options.Log, allowExec: options.AllowExec}
-	p := &planner{Scenario: s, inputs: inputs, shapes: map[string]bool{}}
+	p := &planner{Scenario: s, inputs: inputs, serving: options.serving, shapes: map[string]bool{}}
 	s.planner = p
 	if p.registry, err = registry(options.Policies); err != nil {
 		return nil, err

@@ -65,7 +65,7 @@ func (g *gate) room(host int) amount {
 	}
 	room, taken := h.reservable(), h.reserved
 	if g.byDemand(host) {
-		taken.cpu = h.appetite
+		taken.cpu = max(h.appetite, min(taken.cpu, 1)) // so that a host with idle VMs does not look empty
 	}
 	if g.ignoresMemory {
 		return amount{room.cpu - taken.cpu, int64(unlimited)}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
@@ -47,6 +48,7 @@ type Cluster struct {
 	governing     *governing
 	pools         []pool
 	scalingPeriod engine.Time
+	deferred      map[TaskID]engine.Time
 	services      int // that have not left
 	chores        int // pending
 
@@ -240,6 +242,11 @@ func (c *Cluster) decide() {
 	}
 	for _, id := range v.dropped {
 		c.tasks.recycle(id)
+	}
+	if len(c.deferred) > 0 {
+		for _, id := range slices.Concat(v.finished, v.dropped) {
+			delete(c.deferred, id)
+		}
 	}
 	v.arrived, v.finished, v.dropped, v.changed = v.arrived[:0], v.finished[:0], v.dropped[:0], v.changed[:0]
 	v.announced, v.supplied, v.interrupted = v.announced[:0], v.supplied[:0], v.interrupted[:0]

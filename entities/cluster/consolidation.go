@@ -61,7 +61,7 @@ func (c *Cluster) startConsolidating(policy Consolidator) {
 		return 0
 	}
 	p.accepts = func(host int) bool {
-		return host != p.vm.boundFor().id && host != p.vm.host.id && (!p.request.occupied || p.hosts[host].Demand > 0) &&
+		return host != p.vm.boundFor().id && host != p.vm.host.id && (!p.request.occupied || len(p.hosts[host].VMs) > 0) &&
 			(p.rules == nil || p.rules(host)) && (p.wants == nil || p.wants(host))
 	}
 	c.migrantsGate()
@@ -145,7 +145,7 @@ func (p *Plan) Close(host int) {
 // A Wish narrows the search for a target.
 type Wish struct {
 	Placer   Placer              // nil is the cluster's own
-	Occupied bool                // only a host that has some demand
+	Occupied bool                // only a host that has VMs
 	Spread   bool                // LeastPower also counts what the moves planned so far add to a host's power
 	Accept   func(host int) bool // nil takes any with room
 }

@@ -13,15 +13,16 @@ type Outages func() (works, down engine.Time)
 
 // outages is the part of a cluster that only failing hosts need.
 type outages struct {
-	repairs  int        // that are due
-	down     []bool     // by host
-	homeless []*machine // VMs whose host has failed, in that order
+	repairs  int          // that are due
+	down     []bool       // by host
+	homeless [][]*machine // VMs whose host has failed, in that order, with those of one size together
+	sizes    map[fit]int  // positions in homeless
 	rehouse  engine.Timer
 }
 
 func (c *Cluster) expectOutages() *outages {
 	if c.outages == nil {
-		c.outages = &outages{down: make([]bool, c.hostCount()), rehouse: c.engine.NewTimer(engine.Placement, c.rehouse)}
+		c.outages = &outages{down: make([]bool, c.hostCount()), sizes: map[fit]int{}, rehouse: c.engine.NewTimer(engine.Placement, c.rehouse)}
 		c.startGauges()
 	}
 	return c.outages
@@ -100,7 +101,7 @@ func (c *Cluster) FailHost(number int) {
 		m.refresh()
 		if l := m.life; l.status == down && c.virtual && !c.recovery.InPlace {
 			c.unplaceVM(m)
-			o.homeless = append(o.homeless, m)
+			o.shelter(m)
 		}
 		if m.ownsMeter() {
 			c.switchMeter(m.meter, 0)
@@ -166,17 +167,30 @@ func (c *Cluster) rehouseSoon() {
 	}
 }
 
+func (o *outages) shelter(vms ...*machine) {
+	size := vms[0].life.spec.fit()
+	if at, known := o.sizes[size]; known {
+		o.homeless[at] = append(o.homeless[at], vms...)
+	} else {
+		o.sizes[size], o.homeless = len(o.homeless), append(o.homeless, vms)
+	}
+}
+
+// rehouse tries no more of a size once one has found no room.
 func (c *Cluster) rehouse() {
 	o := c.outages
 	waiting := o.homeless
 	o.homeless = nil
-	for _, m := range waiting {
-		if l := m.life; l.status != down || l.placed {
-			continue
-		} else if c.placeVM(m) {
-			m.restart()
-		} else {
-			o.homeless = append(o.homeless, m)
+	clear(o.sizes)
+	for _, alike := range waiting {
+		for ; len(alike) > 0; alike = alike[1:] {
+			if m := alike[0]; m.life.status != down || m.life.placed {
+				continue
+			} else if !c.placeVM(m) {
+				o.shelter(alike...)
+				break
+			}
+			alike[0].restart()
 		}
 	}
 }

@@ -84,8 +84,7 @@ func (x *fitIndex) set(bin int, free amount) {
 		}
 	}
 	if old := x.free.at(bin); x.power != nil && old.cpu != free.cpu {
-		x.power.kindOf[bin].hosts.Delete(ranked{old.cpu, bin})
-		x.power.kindOf[bin].hosts.ReplaceOrInsert(ranked{free.cpu, bin})
+		x.power.move(bin, old.cpu, free.cpu)
 	}
 	x.free.set(bin, free)
 }

@@ -14,6 +14,7 @@ type powerKind struct {
 	offered  int64   // CPU, in the index's unit
 	saved    float64 // watts, by an empty one that sleeps
 	flattest float64 // the fewest watts that a unit of CPU can add
+	number   int
 	hosts    *btree.BTreeG[ranked]
 }
 
@@ -22,6 +23,39 @@ type powerKind struct {
 type powerIndex struct {
 	kinds  []*powerKind // flattest first
 	kindOf []*powerKind
+	room   fitIndex // by kind: as cpu the most that any of its hosts has free, and as memory the most that one in use has
+}
+
+func (k *powerKind) room() amount {
+	emptiest, _ := k.hosts.Max()
+	room := amount{emptiest.key, nothing().memory}
+	k.hosts.DescendLessOrEqual(ranked{k.offered - 1, math.MaxInt}, func(h ranked) bool {
+		room.memory = h.key
+		return false
+	})
+	return room
+}
+
+func (x *powerIndex) move(bin int, from, to int64) {
+	k := x.kindOf[bin]
+	k.hosts.Delete(ranked{from, bin})
+	if k.hosts.ReplaceOrInsert(ranked{to, bin}); x.room.bins > fewKinds {
+		x.room.set(k.number, k.room())
+	}
+}
+
+// fewKinds are quicker to try than to index.
+const fewKinds = 8
+
+// next gives the first kind, from the given one on, that might have room.
+func (x *powerIndex) next(from int, r *Request) (kind int, ok bool) {
+	need := amount{r.fit.need.cpu, nothing().memory}
+	if x.room.bins <= fewKinds {
+		return from, from < len(x.kinds)
+	} else if r.occupied {
+		need.memory = need.cpu
+	}
+	return x.room.first(from, fit{need: need})
 }
 
 func (r *Request) newPowerIndex() *powerIndex {
@@ -41,7 +75,7 @@ func (r *Request) newPowerIndex() *powerIndex {
 			k.saved = max(0, power[0]-sleep.Watts)
 		}
 		if kinds[k] == nil {
-			kind := &powerKind{power, max(1, offered), k.saved, math.Inf(1), btree.NewWithFreeListG(16, ranked.less, spare)}
+			kind := &powerKind{power, max(1, offered), k.saved, math.Inf(1), 0, btree.NewWithFreeListG(16, ranked.less, spare)}
 			for i := range power[1:] {
 				kind.flattest = min(kind.flattest, (power[i+1]-power[i])*float64(len(power)-1)/float64(kind.offered))
 			}
@@ -51,6 +85,10 @@ func (r *Request) newPowerIndex() *powerIndex {
 		kinds[k].hosts.ReplaceOrInsert(ranked{r.index.free.at(bin).cpu, bin})
 	}
 	slices.SortStableFunc(x.kinds, func(a, b *powerKind) int { return cmp.Compare(a.flattest, b.flattest) })
+	x.room = fitIndex{bins: len(x.kinds), free: newMaxTree(len(x.kinds), func(i int) amount {
+		x.kinds[i].number = i
+		return x.kinds[i].room()
+	})}
 	return x
 }
 
@@ -88,11 +126,9 @@ func (r *Request) LeastPower(waking bool) (host int, ok bool) {
 		r.index.power = r.newPowerIndex()
 	}
 	s := powerSearch{Request: r, waking: waking, host: -1, rise: math.Inf(1)}
-	for _, kind := range r.index.power.kinds {
-		if kind.flattest*float64(r.fit.need.cpu) > s.rise+sameWatts {
-			break
-		}
-		s.search(kind)
+	x := r.index.power
+	for i, ok := x.next(0, r); ok && x.kinds[i].flattest*float64(r.fit.need.cpu) <= s.rise+sameWatts; i, ok = x.next(i+1, r) {
+		s.search(x.kinds[i])
 	}
 	return s.host, s.host >= 0
 }

@@ -129,8 +129,11 @@ func (m *machine) adopt(vm VM) {
 
 func (m *machine) create() {
 	if m.life.status == planned && !m.launch() {
-		m.life.status = refused
-		m.forsake()
+		if m.life.status = refused; m.life.service != nil {
+			m.life.service.begin() // all that it wants goes unmet
+		} else {
+			m.forsake()
+		}
 		m.refresh()
 	}
 }
@@ -223,7 +226,7 @@ func (c *Cluster) setPaused(id MachineID, paused bool) {
 func (c *Cluster) Release(id MachineID) {
 	m := c.machines[id]
 	if l := m.life; !l.gone {
-		if l.draining = true; !l.exists() {
+		if l.draining = true; !l.exists() && l.status != refused {
 			l.status = released
 		}
 		m.forsake()

@@ -31,7 +31,11 @@ type PoolState struct {
 	Size    int             // VMs in service, those that boot or are down included
 	Booting int
 	Busy    float64 // how many VMs' worth of cores were in use, on average, since the last call
-	Waiting int     // tasks, in the whole cluster
+
+	// The tasks that have not started, are not deferred, and could run on its VMs. Counting stops at 100 times Max.
+	Waiting int
+	Wanted  float64 // how many VMs they would fill, by cores or by memory
+	Widest  int     // how many the widest needs at once
 }
 
 type pool struct {
@@ -41,7 +45,7 @@ type pool struct {
 }
 
 func (c *Cluster) startScaling(policy Autoscaler, pools []Pool) {
-	c.scalingPeriod = min(policy.Period(), mostPatience)
+	c.scalingPeriod, c.deferred = min(policy.Period(), mostPatience), map[TaskID]engine.Time{}
 	for _, p := range pools {
 		c.pools = append(c.pools, pool{Pool: p, vms: c.machines[p.First:][:p.Max:p.Max]})
 	}
@@ -49,7 +53,8 @@ func (c *Cluster) startScaling(policy Autoscaler, pools []Pool) {
 		for i := range c.pools {
 			p := &c.pools[i]
 			state := p.survey(policy.Period())
-			state.Number, state.Now, state.Waiting = i, c.engine.Now(), int(c.level.Waiting)
+			state.Number, state.Now = i, c.engine.Now()
+			c.countWaiting(&state, p.vms[0].size)
 			if want := max(p.Min, min(policy.Scale(state), p.Max)); want > state.Size {
 				p.grow(want - state.Size)
 			} else if want < state.Size {
@@ -76,6 +81,27 @@ func (p *pool) survey(period engine.Time) PoolState {
 	}
 	state.Busy, p.seen = (busy-p.seen)/float64(period), busy
 	return state
+}
+
+func (c *Cluster) countWaiting(s *PoolState, size workloads.Resources) {
+	for id, left := TaskID(0), int(c.level.Waiting); id < c.tasks.size && left > 0 && s.Waiting < 100*s.Max; id++ {
+		t := c.tasks.at(id)
+		if t.stage != waiting && (!t.isPlaced() || t.holds) {
+			continue
+		}
+		left--
+		if each := t.Fit(size); each > 0 && (t.stage != waiting || c.deferred[id] <= s.Now) && (t.Need.Cores-1)/each < workloads.Cores(s.Max) {
+			s.Waiting, s.Widest = s.Waiting+1, max(s.Widest, int((t.Need.Cores-1)/each)+1)
+			s.Wanted += max(float64(t.Need.Cores)/float64(size.Cores), float64(t.Need.Memory)/float64(size.Memory))
+		}
+	}
+}
+
+// Defer says that the scheduler means to hold a waiting task until some time, so that no autoscaler starts VMs for it before then.
+func (v *View) Defer(id TaskID, until engine.Time) {
+	if c := v.cluster; v.waitingTask("deferred", id) != nil && c.deferred != nil {
+		c.deferred[id] = until
+	}
 }
 
 // grow first takes back VMs that are still finishing their tasks, since those need not boot.

@@ -63,7 +63,9 @@ func (p *carbonAware) Schedule(v *cluster.View) {
 			latest = max(latest, deadline-takes-p.Margin)
 		}
 		p.due.arrivals++
-		p.delayed.ReplaceOrInsert(delay{p.plan(signal, t.Need.Cores.Float(), takes, v.Now(), latest), keyed{float64(latest), p.due.arrivals, id}})
+		start := p.plan(signal, t.Need.Cores.Float(), takes, v.Now(), latest)
+		v.Defer(id, start)
+		p.delayed.ReplaceOrInsert(delay{start, keyed{float64(latest), p.due.arrivals, id}})
 	}
 	for next, ok := p.delayed.Min(); ok; next, ok = p.delayed.Min() {
 		if next.until > v.Now() {
@@ -96,7 +98,7 @@ func (p *carbonAware) cover(start, takes engine.Time, cores float64, book bool) 
 		i, adds := int(step-p.first), cores*float64(min(end, (step+1)*p.Step)-max(start, step*p.Step))/float64(p.Step)
 		if p.planned = reach(p.planned, i); book {
 			p.planned[i] += adds
-		} else if p.planned[i]+adds > p.Fill*p.machines.cores.Float() {
+		} else if p.planned[i] > 0 && p.planned[i]+adds > p.Fill*p.machines.cores.Float() {
 			return false
 		}
 	}

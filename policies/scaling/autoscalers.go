@@ -25,8 +25,14 @@ type TargetOptions struct {
 }
 
 // TargetUtilization keeps as many VMs as would have been busy for the target share of the last period.
+// While tasks wait and no VM is on its way, the pool counts as full, whatever holds them up.
 func TargetUtilization(o TargetOptions) cluster.Autoscaler {
-	return &autoscaler{options: o.Options, wants: func(s cluster.PoolState) float64 { return max(s.Busy/o.Target, min(1, float64(s.Waiting))) }}
+	return &autoscaler{options: o.Options, wants: func(s cluster.PoolState) float64 {
+		if size := float64(s.Size); s.Waiting > 0 && s.Booting == 0 {
+			return max(s.Busy/o.Target, min(max(size/o.Target, size+1), size+s.Wanted))
+		}
+		return s.Busy / o.Target
+	}}
 }
 
 // QueueOptions are those of QueueLength.
@@ -56,7 +62,7 @@ func (a *autoscaler) Scale(s cluster.PoolState) int {
 		// At time 0 nothing has been measured, which is no reason to shrink.
 		a.pools = append(a.pools, cooldown{in: max(a.options.CooldownIn, a.options.Period)})
 	}
-	want, next := max(s.Min, int(min(math.Ceil(a.wants(s)-1e-9), float64(s.Max)))), &a.pools[s.Number]
+	want, next := max(s.Min, s.Widest, int(min(math.Ceil(a.wants(s)-1e-9), float64(s.Max)))), &a.pools[s.Number]
 	switch {
 	case want > s.Size && s.Now >= next.out:
 		next.out = s.Now.Add(a.options.CooldownOut)

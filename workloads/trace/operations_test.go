@@ -27,7 +27,7 @@ func TestSacctInItsForms(t *testing.T) {
 		"aligned": "JobID                     Submit    Elapsed      NCPUS  ReqMem  Timelimit\n------------ ------------------- ---------- ---------- ------- ----------\n" +
 			"7            2024-01-01T00:00:00 1-00:00:10          4    400M 2-00:00:00\n8_1          2024-01-01T00:01:00   00:01:05          2   1024M           \n",
 		"by start and end": "JobIDRaw;Submit;Start;End;AllocCPUS;ReqMem;NNodes;TimelimitRaw\n7;01.01.2024 00:00;01.01.2024 00:00:50;02.01.2024 00:01;4;200Mn;2;2880\n" +
-			"8;1704067260;1704067300;1704067365;2;1G;1;\n9;1704067260;None;Unknown;2;1G;1;\n",
+			"8;1704067260;1704067300;1704067365;2;1G;1;\n8;1704067260;1704067300;1704067365;2;1G;1;\n9;1704067260;None;Unknown;2;1G;1;\n",
 	} {
 		tr, err := Open([]string{saved(t, "jobs", text)}, Options{UseMemory: true})
 		if err != nil {
@@ -70,9 +70,15 @@ func TestSeries(t *testing.T) {
 	for _, text := range []string{
 		"time,carbon\n0,100\n3600,300\n7200,\n", "hour;g/kWh\n0;100,0\n1;300\n2;300", "Date,Time,kgCO2/kWh\n31/12/2024,23:00,0.1\n1/1/2025,0:00,0.3\n1/1/2025,1:00,0.3",
 		"timestamp,zone,carbon intensity\n2025-03-30T01:00:00+01:00,x,100\n2025-03-30T03:00:00+02:00,x,300\n2025-03-30T04:00:00+02:00,x,300",
+		"timestamp,g/kWh,Low Carbon Percentage\n1740787200000,100,1\n1740790800000,300,2\n1740794400000,300,3", "hour,carbon (kg)\n0,0.1\n1,0.3\n2,0.3",
 		"datetime,value\n45730,100\n45730.0416666667,300\n45730.0833333333,300", "datetime,value\n1/31/2025 11:00 PM,100\n2/1/2025 12:00 AM,300\n2/1/2025 1:00 AM,300",
 	} {
 		if s, err := OpenSeries(saved(t, "grid.csv", text), Carbon, ""); err != nil || math.Abs(s.Integral(engine.Hour/2, 4*engine.Hour)-750*3600) > 1e-6 {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+	for text, want := range map[string]engine.Time{"time,price\n00:00,1\n07:00,3\n22:00,1": engine.Day, "date,price\n20250228,1\n20250301,2": 2 * engine.Day} {
+		if s, err := OpenSeries(saved(t, "grid.csv", text), Price, ""); err != nil || s.Period() != want {
 			t.Errorf("%q: %v", text, err)
 		}
 	}

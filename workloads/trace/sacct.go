@@ -42,13 +42,19 @@ type sacctReader struct {
 	jobLogReader
 	shard
 	calendar text.Calendar
-	spans    [][]int // of the columns, where they are aligned with spaces
+	seen     map[sacctRun]bool // since exports of neighbouring periods overlap
+	spans    [][]int           // of the columns, where they are aligned with spaces
 
 	id, user, state, submit, start, end, elapsed, limit, cpus, memory, nodes text.Column
 }
 
 // A sacctJob is a row's numbers; limit is 0 if there is none.
 type sacctJob struct{ submit, elapsed, limit, cpus float64 }
+
+type sacctRun struct {
+	id string
+	sacctJob
+}
 
 func (r *sacctReader) read(s shard) (rows int) {
 	r.shard, r.spans = s, nil
@@ -140,13 +146,18 @@ func (r *sacctReader) readJob(cells []string) {
 	case strings.Contains(id, "."):
 		t.Skipped["step of a job"]++
 		return
+	case strings.HasSuffix(id, "+"):
+		r.Fail("the id %q is cut short, so it could be a job's or a step's; export again with: %s", id, sacctCommand)
 	case problem != "":
 		r.Fail("%s; mend the row, or export again with: %s", problem, sacctCommand)
 	case state == "PENDING" || state == "RUNNING" || state == "SUSPENDED" || job.elapsed < 0:
 		t.Skipped["job had not ended"]++
 	case job.elapsed == 0 || job.cpus == 0:
 		t.Skipped["run time is zero"]++
+	case r.seen[sacctRun{id, job}]:
+		t.Skipped["repeated job"]++
 	default:
+		r.seen[sacctRun{strings.Clone(id), job}] = true
 		task := record{arrival: engine.Seconds(job.submit), length: job.elapsed, cores: job.cpus, user: t.users.number(cell(cells, r.user))}
 		if r.useMemory {
 			task.memory = r.readMemory(cells, job.cpus)

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
@@ -34,7 +35,7 @@ func findTime(header []string) text.Column {
 }
 
 // OpenSeries reads a file with a column of times or dates, and one of values, which need not be named if only one could be meant.
-// Its first row is time 0, and its last lasts as long as the one before.
+// Its first row is time 0, and its last lasts as long as the one before or, if all are times of day, until that comes round again.
 func OpenSeries(path string, of Quantity, column string) (*Series, error) {
 	f, err := text.Open(path)
 	if err != nil {
@@ -84,7 +85,13 @@ func OpenSeries(path string, of Quantity, column string) (*Series, error) {
 		values[i] *= factor
 	}
 	last := len(times) - 1
-	if s.Signal, err = workloads.NewSignal(times, values, times[last].Add(times[last]-times[last-1])); err != nil {
+	period := times[last].Add(times[last] - times[last-1])
+	if when.ofDay() && times[last] < engine.Day {
+		period = engine.Day
+	} else if period < engine.Time(len(times))*engine.Minute {
+		s.Warnings = append(s.Warnings, fmt.Sprintf(`%s: the series repeats after %v; if its times are not seconds, say so in the heading, like "time (h)"`, path, period))
+	}
+	if s.Signal, err = workloads.NewSignal(times, values, period); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
@@ -92,11 +99,12 @@ func OpenSeries(path string, of Quantity, column string) (*Series, error) {
 
 func valueColumn(rows *text.Table, of Quantity, wanted string, taken ...text.Column) text.Column {
 	var all, likely []text.Column
-	words := regexp.MustCompile(map[Quantity]string{Price: "price|cost|tariff|value", Carbon: "carbon|intensity|co2|value"}[of])
+	words := regexp.MustCompile(map[Quantity]string{Price: "price|cost|tariff|value", Carbon: "carbon|intensity|co2|value|^k?g_[km]wh"}[of])
+	shares := regexp.MustCompile(`(?i)percent|share|%`)
 	for i, heading := range rows.Header {
 		if c := text.Column(i); heading != "" && !slices.Contains(taken, c) {
 			name, _ := text.Heading(heading)
-			if all = append(all, c); wanted == "" && words.MatchString(name) || wanted != "" && (strings.EqualFold(heading, wanted) || strings.EqualFold(name, wanted)) {
+			if all = append(all, c); wanted == "" && words.MatchString(name) && !shares.MatchString(heading) || wanted != "" && (strings.EqualFold(heading, wanted) || strings.EqualFold(name, wanted)) {
 				likely = append(likely, c)
 			}
 		}
@@ -117,7 +125,7 @@ func (of Quantity) factor(heading string) float64 {
 	if strings.Contains(heading, "mwh") {
 		factor = 1e-3
 	}
-	if mass := regexp.MustCompile(`(?:^|[^a-z])(kg|lb|t)(?:s|ons?|onnes?)?[ _]?(?:co|/|per|mwh|kwh)`).FindStringSubmatch(heading); mass != nil && of == Carbon {
+	if mass := regexp.MustCompile(`(?:^|[^a-z])(kg|lb|t)(?:s|ons?|onnes?)?[ _]?(?:co|/|per|mwh|kwh|[)\]]|$)`).FindStringSubmatch(heading); mass != nil && of == Carbon {
 		factor *= map[string]float64{"kg": 1e3, "lb": 453.59237, "t": 1e6}[mass[1]]
 	}
 	return factor
@@ -133,6 +141,11 @@ type moments struct {
 
 func (m *moments) add(cell string) {
 	m.cells, m.lines = append(m.cells, cell), append(m.lines, m.rows.Line)
+}
+
+func (m *moments) ofDay() bool {
+	_, ok := parseClock(m.cells[0], 3600)
+	return ok
 }
 
 func (m *moments) times() []engine.Time {
@@ -159,7 +172,12 @@ func (m *moments) read(calendar text.Calendar) (times []engine.Time) {
 	var first float64
 	for i, cell := range m.cells {
 		seconds, ok := parseClock(cell, 3600)
-		if n, err := parseNumber([]byte(m.rows.PlainNumber(cell))); err == nil {
+		if day, err := time.Parse("20060102", cell); err == nil && day.Year() >= 1990 && day.Year() <= 2100 && unitName == "" && (i == 0 || first > 6e8) {
+			seconds, ok = float64(day.Unix()), true
+		} else if n, err := parseNumber([]byte(m.rows.PlainNumber(cell))); err == nil {
+			if i == 0 && n > 1e11 && unitName == "" {
+				unit = engine.Millisecond // since 1970
+			}
 			if i == 0 && n > 25_000 && n < 75_000 && unitName == "" && name != "time_s" && (strings.Contains(name, "date") || n != math.Trunc(n)) {
 				unit = engine.Day // a spreadsheet's serial dates
 			}

@@ -119,7 +119,7 @@ func (t *Trace) readerFor(k kind, options Options) reader {
 		return vmReader{t}
 	case jobLog:
 		if k.format == Sacct {
-			return &sacctReader{jobLogReader: jobLogReader{trace: t, useMemory: options.UseMemory}}
+			return &sacctReader{jobLogReader: jobLogReader{trace: t, useMemory: options.UseMemory}, seen: map[sacctRun]bool{}}
 		}
 		return &jobLogReader{trace: t, useMemory: options.UseMemory}
 	case taskList:

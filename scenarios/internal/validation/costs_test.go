@@ -37,9 +37,24 @@ func TestAutoscalingByHand(t *testing.T) {
 	within(t, "cost", o.metric(0, "cost"), 1000+2*300, 1e-9)
 	o = runText(t, scenario, tasks, "policies.autoscaler={use='queue-length', per_vm=1}", "vms.0.billing_period=240")
 	within(t, "cost in periods", o.metric(0, "cost"), 1200+2*480, 1e-9)
-	// It is half busy at 60, which is on target, and full at 120; at 180 it may not yet grow.
+	// Tasks wait at 60, so it doubles; at 120 it may not yet grow again.
 	o = runText(t, scenario, tasks, "policies.autoscaler={use='target-utilization', target=0.5, cooldown_out=100}")
-	if got := o.times(t); got != "map[0:30 230 1:140 340 2:230 430 3:260 270]" {
+	if got := o.times(t); got != "map[0:30 230 1:80 280 2:200 400 3:230 240]" {
 		t.Error(got)
+	}
+}
+
+func TestAutoscalersGrowForWhatTheyCanHelp(t *testing.T) {
+	const pool = "vms = [{ cores = 4, memory = '4 GB', scale = { min = 1, max = 10 } }, { cores = 8, start = 1000 }]\n"
+	for _, policy := range []string{"target-utilization", "queue-length"} {
+		set := "policies.autoscaler=" + policy
+		wide := runText(t, pool+"workload.trace = 'tasks.csv'", "1 0 0 10 16 -1 -1 -1 60 -1 1 1 1 1 1 1 -1 -1", set)
+		within(t, policy+": a job for four VMs", wide.metric(0, "makespan_s"), 10, 0)
+		within(t, policy+": bound by memory", runText(t, pool+"workload = { count = 50, runtime = 300, memory = '4 GB' }", "", set).metric(0, "scale_outs"), 9, 0)
+		within(t, policy+": too large", runText(t, pool+"workload = { count = 50, runtime = 300, cores = 8 }", "", set).metric(0, "scale_outs"), 0, 0)
+		// One task would fill the VM, and must wait for the second hour all the same.
+		deferred := runText(t, pool+"workload = { count = 1, runtime = 900, cores = 4, deadline = '9 h' }\nenergy.carbon.values = [9, 1]\nuntil = 3500", "",
+			set, "policies.scheduler=carbon-aware", "vms.0.power={idle=0, peak=1}", "vms.0.scale.min=0")
+		within(t, policy+": deferred", deferred.metric(0, "utilization"), 0, 0)
 	}
 }

@@ -58,6 +58,8 @@ func TestUnmetDemand(t *testing.T) {
 	o := runText(t, "hosts = [{ overcommit = 2 }]\nvms = [{ utilization = 0.75, lifetime = 40 }, { utilization = 0.5, start = 10, lifetime = 10 }]", "")
 	within(t, "time short", o.metric(0, "unmet_time_share"), 0.25, 1e-9)
 	within(t, "demand unmet", o.metric(0, "unmet_demand_share"), 2.5/35, 1e-9)
+	o = runText(t, "hosts = [{}]\nvms = [{ count = 2, utilization = 0.5, lifetime.cycle = [10, 30] }]", "")
+	within(t, "with one rejected", o.metric(0, "unmet_demand_share"), 0.75*o.metric(0, "vms_rejected"), 1e-9)
 }
 
 func TestConsolidationByHand(t *testing.T) {
@@ -76,6 +78,8 @@ output.machines = "csv"`
 			t.Errorf("%s gave %s, want %s", policy, got, want)
 		}
 	}
+	idle := runText(t, scenario, "", "vms.0.utilization=0", "hosts.0.admission=rating", "migration.admission=demand", "policies={placement='worst-fit', consolidation='threshold'}")
+	within(t, "moves of idle VMs", idle.metric(0, "migrations"), 2, 0)
 	// Spread out, the least used moves to the fuller host, in 2 s; then no more fits below the limit.
 	o := runText(t, scenario, "", "policies={placement='worst-fit', consolidation='threshold'}")
 	within(t, "energy", o.metric(0, "energy_kwh")*3.6e6, 100*(2*1000+2)+100*1000, 1e-3)

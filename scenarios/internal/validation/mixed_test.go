@@ -45,7 +45,7 @@ func randomCentre(r *rand.Rand) (scenario, tasks string) {
 	last := &lines[len(lines)-1]
 	*last = strings.TrimSuffix(*last, "}") + ", priority.choice = [0, 1, 2], slack = 9, noise = " + one("0", "0.3") + " }"
 	for _, name := range []string{"a", "b"} {
-		add("[[hosts]]", "name = '"+name+"'", "count = 3", "cores = 4", "mips = "+one("1000", "1500"), "memory = '400 MB'", "power = "+one("'hp-ml110-g4'", "{ idle = 50, peak = 90 }"),
+		add("[[hosts]]", "name = '"+name+"'", "count = 3", "cores = 4", "mips = "+one("1000", "1500"), "memory = '400 MB'", "power = "+one("'hp-ml110-g4'", "{ idle = 50, peak.uniform = [80, 99] }"),
 			"frequencies = [0.6, 1]", one("", "sharing = 'time'"), one("", "sleep = { after = 0 }", "sleep = { after = 3, down = 2, up = 6, power = 1 }"),
 			one("", "failures = { mtbf = 150, mttr = 20 }", "failures = { mtbf.cycle = [40, 60], mttr.cycle = [10, 0] }"))
 		if virtual {
