@@ -45,7 +45,7 @@ func (p *planner) prepareGround(configuration document.Table) (*ground, error) {
 		}
 	}
 	// Nor is it fair to train on the bids that are to be priced.
-	if m := parsed.Market; m != nil && m.Train.Range == nil && m.Generates(&parsed.Workload) {
+	if m := parsed.Market; m != nil && m.Train.Range == nil && parsed.GeneratesBids() {
 		key, _ := document.Lookup(tree, "market")
 		tree[key] = document.Without(tree[key].(document.Table), "bids")
 	}

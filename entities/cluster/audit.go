@@ -174,21 +174,21 @@ func (a *audit) taskEnds(t *task, o *Outcome) {
 	}
 }
 
-func (a *audit) runIsOver(r *Result) {
+func (a *audit) machineAddsUp(m *machine) {
+	if s := m.life.service; s != nil {
+		a.require(m.work <= s.asked*(1+1e-7), "work: VM %d got more than it wanted", m.id)
+	} else {
+		a.workAddsUp(m)
+	}
+}
+
+func (a *audit) runIsOver(r *Result, sums *usageSums) {
 	c := a.cluster
 	late := r.Reasons[Unfinished.String()+": "+tooLate]
 	a.require(c.live == 0 && a.ended == r.Offered.Tasks+late, "tasks: %d arrived, but %d ended", r.Offered.Tasks, a.ended-late)
-	attributed, tasks := r.MigrationJoules, a.joules+r.MigrationJoules
-	if c.leases != nil {
-		attributed += c.leases.joules
-	}
+	attributed, tasks := sums.joules+r.MigrationJoules, a.joules+sums.serviceJoules+r.MigrationJoules
 	for _, m := range c.machines {
-		if attributed += m.energy.joules; m.life.service == nil {
-			a.workAddsUp(m)
-		} else {
-			tasks += m.energy.joules
-			a.require(m.work <= m.life.service.asked*(1+1e-7), "work: VM %d got more than it wanted", m.id)
-		}
+		a.machineAddsUp(m)
 	}
 	for i := range c.hosts {
 		a.promises(&c.hosts[i])

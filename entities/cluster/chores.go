@@ -57,9 +57,9 @@ const (
 	mostPatience = 365 * engine.Day
 )
 
-// stuck reports whether tasks are left, and nothing is going on that will move them.
+// stuck reports whether tasks or leases are left, and nothing is going on that will move them.
 func (c *Cluster) stuck() bool {
-	if c.source == nil || c.endless || c.upcoming != noTask {
+	if l := c.leases; l != nil && l.open || c.source == nil && (l == nil || l.live == 0) || c.endless || c.upcoming != noTask {
 		return false
 	}
 	quiet, still := c.engine.Pending() == c.chores, c.engine.Now()-max(c.tally.Makespan, c.tally.Offered.Last, c.recovery.last)

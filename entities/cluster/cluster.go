@@ -115,7 +115,7 @@ func (c *Cluster) fail(err error) {
 }
 
 func (c *Cluster) checkOver() {
-	if c.live == 0 && c.upcoming == noTask && !c.endless && (c.leases == nil || !c.leases.open) && (c.source != nil || c.services == 0) && c.ctx != nil {
+	if c.live == 0 && c.upcoming == noTask && !c.endless && (c.leases == nil || !c.leases.open && c.leases.live == 0) && (c.source != nil || c.services == 0) && c.ctx != nil {
 		c.over = true
 	}
 }

@@ -15,7 +15,7 @@ type Config struct {
 	Tasks     workloads.Source // nil, with no Scheduler, if the VMs are all services
 	Scheduler Scheduler
 	Placer    Placer // nil takes the first host that fits
-	// Leases makes a cluster of hosts whose VMs and tasks all come through Lease. It has no Tasks and no Scheduler.
+	// Leases says that VMs will come through Lease, until EndLeases.
 	Leases bool
 
 	Consolidator Consolidator // nil moves no VM
@@ -92,8 +92,9 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 	c.tally.mips, c.tally.Reasons = config.MIPS(), map[string]int{}
 	c.view.changed = c.view.changed[:0]
 	if config.Leases {
-		c.leases, c.tally.unbounded = &leases{open: true, empty: emptyHosts(config.Hosts)}, true
-	} else if c.source != nil && c.readAhead(e.Now()) {
+		c.startLeasing()
+	}
+	if c.source != nil && c.readAhead(e.Now()) {
 		c.arrival.Set(c.tasks.at(c.upcoming).Arrival)
 	}
 	return c, c.err
@@ -102,8 +103,8 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 func (c *Config) check() error {
 	m, k := cmp.Or(c.Migration, new(Migration)), c.Recovery.Checkpoint
 	switch carried := len(c.Hosts) > 0 && (len(c.VMs) > 0 || c.Leases); {
-	case (c.Tasks == nil) != (c.Scheduler == nil) || c.Leases && (len(c.VMs) > 0 || c.Tasks != nil):
-		return errors.New("a cluster needs a source of tasks and a scheduler, or else leases and no VMs")
+	case (c.Tasks == nil) != (c.Scheduler == nil) || c.Leases && len(c.Hosts) == 0:
+		return errors.New("tasks need a scheduler, and leases need hosts")
 	case c.Tasks == nil && !c.Leases && !slices.ContainsFunc(c.VMs, func(vm VM) bool { return vm.Utilization != nil }):
 		return errors.New("a cluster needs tasks, leases or VMs with a utilization")
 	case !carried && (c.Images != nil || c.Consolidator != nil || c.Migration != nil):

@@ -61,21 +61,6 @@ func (c *Cluster) readGauges(r *Result) {
 	if sum.Active > 0 {
 		r.UnmetTime, r.ActiveHosts = sum.Short/sum.Active, sum.Active/r.End.Seconds()
 	}
-	var asked, served, tasks float64 // MI
-	for _, m := range c.machines {
-		if s := m.life.service; s != nil {
-			s.account()
-			asked, served = asked+s.asked*1e-9, served+m.work*1e-9
-		} else {
-			tasks += m.work * 1e-9
-		}
-	}
-	if r.TaskWork = tasks; asked-served > 1e-9*asked {
-		r.UnmetDemand = 1 - served/asked
-	}
-	if sum.Copying > 0 {
-		r.Degradation = sum.Copying / (asked + tasks)
-	}
 	for i := range c.hosts {
 		if m := c.hosts[i].copier; m != nil {
 			m.advance()

@@ -18,7 +18,7 @@ type recovery struct {
 	Recovery
 	pasts   map[*task]*past // of the live tasks that have been cut short
 	nominal []float64       // by task, its length before it was altered at its start
-	last    engine.Time     // when one was
+	last    engine.Time     // when one was, or something else last gave hope that the run will move on
 }
 
 // A past is a task's earlier attempts.

@@ -3,26 +3,38 @@ package cluster
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/virga/virga/engine"
-	"github.com/virga/virga/workloads"
 )
 
-// leases are VMs that each run one task, and are then released. Their slots are reused, so memory follows the live ones.
-type leases struct {
-	open  bool      // more may come
-	empty *fitIndex // the hosts with nothing on them
-	spare []*machine
-
-	work, busy, count, joules float64 // of those whose slots have been reused
+// A Lease is a VM for a time. It is a service if it has a utilization, and otherwise takes the scheduler's tasks.
+type Lease struct {
+	VM
+	// Term counts from when the VM first runs. It is then released, and so finishes the tasks that it has.
+	Term engine.Time
+	// Began and Ended are called then, and when its resources are free again.
+	Began, Ended func()
 }
 
-func emptyHosts(specs []Host) *fitIndex {
-	hosts := make([]host, len(specs))
-	for i := range specs {
-		hosts[i].Host = specs[i]
+// leases is the part of a cluster whose VMs come and go without limit. Their slots are reused, so memory follows the live ones.
+type leases struct {
+	open  bool // more may come
+	live  int
+	empty *fitIndex  // the hosts with nothing on them
+	spare []*machine // in order of release
+
+	past usageSums // of those whose slots have been reused
+}
+
+// startLeasing lets tasks wait for as long as a VM could yet come that holds them.
+func (c *Cluster) startLeasing() {
+	empty := make([]host, len(c.hosts))
+	for i := range c.hosts {
+		empty[i].Host = c.hosts[i].Host
+		c.sizes.add(c.hosts[i].size(), 1)
 	}
-	return &newGate(hosts, nil, false).fitIndex
+	c.leases, c.tally.unbounded = &leases{open: true, empty: &newGate(empty, nil, false).fitIndex}, true
 }
 
 // CouldHost reports whether some host is large enough for a VM. It needs Config.Leases, as all in this file do.
@@ -38,57 +50,82 @@ func (c *Cluster) HasRoom(vm VM) bool {
 	return ok
 }
 
-// Lease places a VM now, or reports that the placer found no host. The task arrives with it, and starts once it has booted on a
-// host that is awake. When that completes the VM is released, and ended is called.
-func (c *Cluster) Lease(vm VM, t workloads.Task, ended func()) bool {
-	if err := vm.check(); err != nil || vm.Power != nil || !vm.size().Covers(t.Need) {
-		c.fail(cmp.Or(err, errors.New("a leased VM must hold its task, and can have no power curve")))
+// Lease places a VM now, or reports that the placer found no host. A scheduler may see the number of one that has ended again.
+func (c *Cluster) Lease(lease Lease) bool {
+	if err := lease.check(); err != nil || lease.Power != nil || lease.Term < 0 {
+		c.fail(cmp.Or(err, errors.New("a leased VM needs a term of 0 or more, and can have no power curve")))
 		return false
 	}
 	m := c.spareMachine()
-	m.adopt(vm)
-	if m.create(); !m.life.exists() {
-		m.life.status, c.leases.spare = released, append(c.leases.spare, m)
+	m.life.lease = &lease
+	if m.adopt(lease.VM); !m.launch() {
+		m.life.status = released
+		m.forsake()
+		c.index.touch(m)
+		c.leases.spare = slices.Insert(c.leases.spare, 0, m)
 		return false
 	}
-	id, own := c.tasks.add()
-	t.Arrival, t.Standing = c.engine.Now(), true
-	own.Task, own.stage = t, placed
-	c.live++
-	c.level.Waiting++
-	c.tally.Offered.Add(&t)
-	m.enqueue(id, own)
-	m.life.draining, m.life.ended = true, ended
-	m.refresh()
+	c.leases.live++
 	return true
+}
+
+func (m *machine) beginLease() {
+	e, l := m.cluster.engine, m.life
+	l.begun = true
+	e.At(e.Now(), engine.Completion, l.lease.Began)
+	if end := e.Now().Add(l.lease.Term); end < engine.Horizon {
+		e.At(end, engine.Completion, func() { m.cluster.Release(m.id) })
+	}
+}
+
+func (m *machine) endLease() {
+	c := m.cluster
+	m.life.from, c.leases.spare, c.leases.live = c.engine.Now(), append(c.leases.spare, m), c.leases.live-1
+	c.recovery.last = c.engine.Now()
+	m.life.lease.Ended()
+	c.checkOver()
+}
+
+// forgotten reports whether the scheduler has heard of a lease's end, and no workflow can still have data there.
+func (m *machine) forgotten() bool {
+	c, ended := m.cluster, m.life.from
+	for _, w := range c.workflows.open {
+		if w.arrival <= ended {
+			return false
+		}
+	}
+	return c.scheduler == nil || ended < c.engine.Now()
 }
 
 func (c *Cluster) spareMachine() *machine {
 	all := c.leases
-	last := len(all.spare) - 1
-	if last < 0 {
+	if len(all.spare) == 0 || !all.spare[0].forgotten() {
 		h := new(home)
 		h.machine = machine{cluster: c, id: MachineID(len(c.machines)), life: new(life), running: h.runs[:0], timer: c.engine.NewTimer(engine.Completion, h.finish)}
 		c.machines = append(c.machines, &h.machine)
 		return &h.machine
 	}
-	m := all.spare[last]
-	u := c.Usage(m.id)
-	if all.work, all.busy, all.joules = all.work+u.Work, all.busy+u.Busy, all.joules+m.energy.joules; u.Lifetime > 0 {
-		all.count++
-	}
-	if c.audit != nil {
+	m := all.spare[0]
+	if all.past.add(m); c.audit != nil {
+		c.audit.machineAddsUp(m)
 		*c.audit.ledger(m) = ledger{}
 	}
-	all.spare, *m.life = all.spare[:last], life{}
+	all.spare, *m.life = all.spare[1:], life{service: m.life.service}
 	*m = machine{cluster: c, id: m.id, life: m.life, running: m.running, timer: m.timer}
 	return m
 }
 
 // EndLeases says that no more will come, so the run ends with the last. An error ends it at once.
 func (c *Cluster) EndLeases(err error) {
-	if c.leases.open = false; err != nil {
+	for i := 0; c.leases.open && i < len(c.hosts); i++ {
+		c.sizes.add(c.hosts[i].size(), -1)
+	}
+	if c.leases.open, c.recovery.last = false, c.engine.Now(); err != nil {
 		c.fail(err)
 	}
+	if len(c.machines) > 0 {
+		c.tell(0) // tasks that it holds may have become hopeless
+	}
+	c.notify()
 	c.checkOver()
 }

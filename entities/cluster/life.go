@@ -24,7 +24,8 @@ type life struct {
 	reserved      []TaskID    // started, but yet to have their data or a host that is awake
 	sleeper       *sleeper    // its host's
 	used          bool        // as that last heard
-	ended         func()      // of a lease
+	lease         *Lease      // nil unless it is one
+	begun         bool        // its term has
 
 	service *service // nil if it runs tasks
 	placed  bool     // its host lists it. It remembers the last one
@@ -85,8 +86,8 @@ func (c *Cluster) build(p Platform) error {
 
 // AddVM creates a VM during the run. It asks for a host at its Start, or at once if that has passed.
 func (c *Cluster) AddVM(vm VM) (MachineID, error) {
-	if !c.virtual || c.leases != nil {
-		return 0, errors.New("tasks run directly on this cluster's hosts, or in leases, so it cannot have other VMs")
+	if !c.virtual {
+		return 0, errors.New("tasks run directly on this cluster's hosts, so it cannot have VMs")
 	}
 	if err := vm.check(); err != nil {
 		return 0, err
@@ -106,12 +107,6 @@ func (c *Cluster) add(h *home, l *life, vm VM) {
 	}
 	c.machines = append(c.machines, m)
 	m.adopt(vm)
-	if vm.Utilization != nil {
-		l.service = c.newService(m)
-	} else {
-		c.sizes.add(m.size, 1)
-		c.tally.fastest = max(c.tally.fastest, vm.MIPS)
-	}
 	if vm.Standby {
 		l.status = standby
 	} else if vm.Start > c.engine.Now() {
@@ -125,6 +120,12 @@ func (m *machine) adopt(vm VM) {
 	m.due, m.stretch = notDue, 1
 	m.size, m.free, m.mips, m.sharing = vm.size(), vm.size(), vm.MIPS, vm.Sharing
 	m.life.spec, m.life.speed, m.life.frequency = vm, 1, 1
+	if c := m.cluster; vm.Utilization != nil {
+		m.serve()
+	} else {
+		m.life.service, c.tally.fastest = nil, max(c.tally.fastest, vm.MIPS)
+		c.sizes.add(m.size, 1)
+	}
 }
 
 func (m *machine) create() {
@@ -164,7 +165,7 @@ func (m *machine) forsake() {
 	c, l := m.cluster, m.life
 	if l.gone = true; l.service != nil {
 		l.service.stop()
-	} else if c.leases == nil {
+	} else {
 		c.sizes.add(m.size, -1)
 	}
 }
@@ -195,8 +196,11 @@ func (m *machine) setSpeed() {
 		m.speed = m.coreSpeed()
 	}
 	m.open, m.surprises = running && !l.draining && l.service == nil, mostSurprises
+	if l.lease != nil && !l.begun && m.speed > 0 {
+		m.beginLease()
+	}
 	if s := l.service; s != nil {
-		if l.status == up && !s.running && !l.gone {
+		if l.status == up && !s.running && !l.gone && (l.lease == nil || l.begun) {
 			s.begin()
 		}
 		m.want()
@@ -270,9 +274,8 @@ func (m *machine) retireIfDrained() {
 	} else if s := l.sleeper; s != nil {
 		s.retire()
 	}
-	if l.ended != nil {
-		m.cluster.leases.spare = append(m.cluster.leases.spare, m)
-		l.ended()
+	if l.lease != nil {
+		m.endLease()
 	}
 }
 

@@ -49,17 +49,6 @@ type Result struct {
 	Waits    []Wait    // of the task to be explained
 }
 
-// Usage sums up one machine's part in a run.
-type Usage struct {
-	Hardware
-	Host     int // -1 for a VM that has none
-	Lifetime engine.Time
-	Billed   engine.Time // that, with each stint rounded up to its billing period
-	Work     float64     // MI
-	Busy     float64     // the share of its cores in use over its lifetime
-	Joules   float64     // all that its own curve drew, or its tasks' share of what its host's did
-}
-
 type tally struct {
 	Result
 	mips, fastest float64
@@ -77,26 +66,6 @@ func (y *tally) admit(at engine.Time, work, length float64) {
 	if end := arrival + length/y.fastest; end > y.latest {
 		y.latest = end
 	}
-}
-
-// Usage describes a machine after the run.
-func (c *Cluster) Usage(id MachineID) Usage {
-	m := c.machines[id]
-	l := m.life
-	lived, billed := m.stint()
-	u := Usage{Hardware: l.spec.Hardware, Host: -1, Lifetime: l.lived + lived, Billed: l.billed.Add(billed), Work: m.work * 1e-9, Joules: m.energy.joules}
-	if u.Lifetime > 0 {
-		u.Busy = m.busyTime / float64(m.size.Cores) / float64(u.Lifetime)
-	}
-	if m.ownsMeter() {
-		u.Joules = m.meter.joules
-	}
-	if !c.virtual {
-		u.Host = int(id)
-	} else if m.host != nil {
-		u.Host = m.host.id
-	}
-	return u
 }
 
 // Machines is the number of machines.
@@ -135,38 +104,12 @@ func (c *Cluster) close(ctx context.Context) Result {
 		e.advance(r.End)
 		r.Metered, r.Joules, r.IdleJoules = true, r.Joules+e.joules, r.IdleJoules+e.idleJoules
 	})
-	c.measureUtilization(r)
+	sums := c.measureUsage(r)
 	c.readGauges(r)
 	if c.audit != nil {
-		c.audit.runIsOver(r)
+		c.audit.runIsOver(r, &sums)
 	}
 	return *r
-}
-
-func (c *Cluster) measureUtilization(r *Result) {
-	var work, possible, busy, lived float64
-	if c.leases != nil {
-		work, busy, lived = c.leases.work, c.leases.busy, c.leases.count
-	}
-	for id, m := range c.machines {
-		u := c.Usage(MachineID(id))
-		work, possible, busy = work+u.Work, possible+u.totalMIPS()*u.Lifetime.Seconds(), busy+u.Busy
-		if u.Lifetime > 0 {
-			lived++
-		}
-		if m.life.status == refused {
-			r.VMsRejected++
-		}
-	}
-	if c.hosts != nil {
-		possible = 0
-		for i := range c.hosts {
-			possible += c.hosts[i].totalMIPS() * r.End.Seconds()
-		}
-	}
-	if work > 0 {
-		r.Utilization, r.VMUtilization = work/possible, busy/lived
-	}
 }
 
 const tooLate = "arrives after the end of the run"

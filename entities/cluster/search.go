@@ -74,7 +74,7 @@ func (f *forecast) treeFor(goal Goal) *outlookTree {
 	if goal&ShortestRun != 0 {
 		slices.SortFunc(order, func(a, b *machine) int { return cmp.Or(cmp.Compare(b.mips, a.mips), cmp.Compare(a.id, b.id)) })
 	}
-	leaves := 1 << bits.Len(uint(len(order)-1))
+	leaves := 1 << bits.Len(uint(max(1, len(order))-1))
 	t := &outlookTree{nodes: slices.Repeat([]branch{closedBranch()}, 2*leaves), leafOf: make([]int32, len(order))}
 	for i, m := range order {
 		t.nodes[leaves+i], t.leafOf[m.id] = f.leaf(m.id), int32(leaves+i)

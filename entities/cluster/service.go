@@ -19,14 +19,17 @@ type service struct {
 	asked   float64 // MIPS x ns, whether it got them or not
 }
 
-// newService reads the first piece, which is what the VM is admitted by.
-func (c *Cluster) newService(m *machine) *service {
-	s := &service{machine: m}
-	s.timer = c.newChore(engine.Arrival, s.next)
-	s.read()
+// serve reads the first piece, which is what the VM is admitted by. A slot that is used again keeps its timer.
+func (m *machine) serve() {
+	c, l := m.cluster, m.life
+	if l.service == nil {
+		l.service = new(service)
+		l.service.timer = c.newChore(engine.Arrival, l.service.next)
+	}
+	*l.service = service{machine: m, timer: l.service.timer}
+	l.service.read()
 	c.attentive, c.services = true, c.services+1
 	c.startGauges()
-	return s
 }
 
 func (s *service) read() (ok bool) {

@@ -25,7 +25,7 @@ type sleeper struct {
 
 	state wakefulness
 	until engine.Time // when the state ends, if the timer is set
-	users int         // machines with a task or a service, migrations, and an image on its way
+	users int         // machines with a task, a service or a lease to begin, migrations, and an image on its way
 }
 
 type wakefulness uint8
@@ -135,7 +135,7 @@ func (s *sleeper) retire() {
 // noteUse tells a machine's host whether it has a task.
 func (m *machine) noteUse() {
 	l, s := m.life, m.life.sleeper
-	used := m.queued > 0 || m.free != m.size || l.service != nil && l.exists()
+	used := m.queued > 0 || m.free != m.size || (l.service != nil || l.lease != nil && !l.begun) && l.exists()
 	if s == nil || used == l.used {
 		return
 	}

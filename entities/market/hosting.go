@@ -6,14 +6,16 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// Hosting is the Provider that makes each winner a VM on a cluster's hosts, with one task that lasts for its duration.
+// Hosting is the Provider that makes each winner a VM on a cluster's hosts, for its duration.
 type Hosting struct {
 	Cluster *cluster.Cluster // whose Config has Leases
 
 	Cores, Memory []float64 // what a unit of each resource gives the VM, in cores and in bytes
 	MIPS          float64   // of each core
 	Boot          engine.Time
-	Utilization   float64 // the share of its cores that the task keeps busy
+	Utilization   float64 // the share of its MIPS that it keeps busy; with 0 it runs the cluster's tasks instead
+
+	Began func(bid int32) // if set, is told when a winner's time begins
 }
 
 func (h *Hosting) vm(b *workloads.Bid) cluster.VM {
@@ -34,8 +36,14 @@ func (h *Hosting) Now(b *workloads.Bid) bool { return h.Cluster.HasRoom(h.vm(b))
 
 // Provide asks the cluster's placer for a host.
 func (h *Hosting) Provide(b *workloads.Bid, ended func()) bool {
-	vm, length := h.vm(b), b.Duration.Seconds()*h.MIPS
-	return h.Cluster.Lease(vm, workloads.Task{
-		ID: b.ID, Length: length, Estimate: length, Need: workloads.Resources{Cores: workloads.CoresOf(vm.Cores.Float() * h.Utilization)},
-	}, ended)
+	id, lease := b.ID, cluster.Lease{VM: h.vm(b), Term: b.Duration, Ended: ended}
+	if h.Utilization > 0 {
+		lease.Utilization = workloads.Steady(h.Utilization)
+	}
+	lease.Began = func() {
+		if h.Began != nil {
+			h.Began(id)
+		}
+	}
+	return h.Cluster.Lease(lease)
 }

@@ -77,6 +77,7 @@ type played struct {
 	utilization []float64
 	cluster     *cluster.Cluster
 	result      cluster.Result
+	began       int
 	err         error
 }
 
@@ -99,7 +100,7 @@ func play(m market.Mechanism, s market.Supply, hosts []cluster.Host, until engin
 	}
 	if hosts != nil {
 		p.cluster, _ = cluster.New(e, cluster.Config{Platform: cluster.Platform{Hosts: hosts}, Leases: true, Audit: true})
-		config.Provider, config.Done = &market.Hosting{Cluster: p.cluster, Cores: []float64{1}, Memory: []float64{0}, MIPS: 1000, Utilization: 0.5}, p.cluster.EndLeases
+		config.Provider, config.Done = &market.Hosting{Cluster: p.cluster, Cores: []float64{1}, Memory: []float64{0}, MIPS: 1000, Began: func(int32) { p.began++ }, Utilization: 0.5}, p.cluster.EndLeases
 	}
 	if p.market, _ = market.New(context.Background(), e, config); hosts != nil {
 		p.result, p.err = p.cluster.Run(context.Background(), until)
@@ -196,8 +197,8 @@ func TestManyBiddersUnderAudit(t *testing.T) {
 		learner := &pupil{taught: map[int32]bool{}}
 		p := play(learner, cores(18), hosts(3, 6, &cluster.Sleep{After: 3 * engine.Second, Down: engine.Second, Up: 2 * engine.Second}), 0, bids...)
 		won := len(slices.DeleteFunc(slices.Clone(p.fates), func(fate string) bool { return !strings.HasPrefix(fate, "won") }))
-		if p.err != nil || slices.ContainsFunc(p.fates, func(fate string) bool { return len(strings.Fields(fate)) != 3 }) || won != p.result.Tasks[cluster.Completed] {
-			t.Fatal(seed, p.err, won, p.result.Tasks)
+		if p.err != nil || slices.ContainsFunc(p.fates, func(fate string) bool { return len(strings.Fields(fate)) != 3 }) || won != p.began {
+			t.Fatal(seed, p.err, won, p.began)
 		}
 		if p.cluster.Machines() > 37 || len(learner.taught) < 900 || p.market.Unplaced == 0 {
 			t.Errorf("seed %d: %d machines for at most 36 leases, %d bids taught, %d unplaced", seed, p.cluster.Machines(), len(learner.taught), p.market.Unplaced)

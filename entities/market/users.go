@@ -56,6 +56,9 @@ type Population struct {
 
 	// The adviser sees a change of context, but not that the preference in the present context is drawn anew.
 	ContextChanges, PreferenceChanges Changes
+
+	// Observe, if set, is told of each user's profile after each step.
+	Observe func(user int, p Profile, context int, utility float64)
 }
 
 // Users is one running population.
@@ -181,6 +184,9 @@ func (u *Users) step() {
 		}
 		own.profile = u.Menu.After(own.profile, t.Move)
 		own.utility = u.utilitiesOf(i, own.context)[own.profile]
+		if u.Observe != nil {
+			u.Observe(i, u.Menu.Profiles[own.profile], int(own.context), float64(own.utility))
+		}
 		if t.Reward = own.utility; !u.Frank {
 			t.Reward = float32(math.Copysign(1, float64(own.utility)+1-2*u.feedback.Float64()))
 		}

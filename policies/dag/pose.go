@@ -93,7 +93,10 @@ func (s *scheduler) usable(v *cluster.View) (machines []machine) {
 			continue
 		}
 		if l.queue == nil {
-			l.queue, l.idle = btree.NewG(16, func(a, b turn) bool { return a.compare(b) < 0 }), size.Cores
+			l.queue = btree.NewG(16, func(a, b turn) bool { return a.compare(b) < 0 })
+		}
+		if l.size != size {
+			l.size, l.idle = size, size.Cores
 			l.clear(v.Now(), size)
 		}
 		l.forgetBefore(v.Now())

@@ -37,8 +37,9 @@ type scheduler struct {
 type lane struct {
 	calendar
 	queue  *btree.BTreeG[turn]
-	idle   workloads.Cores // a time-shared machine would take more, and slow them all
-	usable bool            // when a plan was last made
+	idle   workloads.Cores     // a time-shared machine would take more, and slow them all
+	size   workloads.Resources // a leased machine's number may come again, with another
+	usable bool                // when a plan was last made
 }
 
 type booking struct {

@@ -1,6 +1,7 @@
 package external
 
 import (
+	"errors"
 	"math/rand/v2"
 
 	"github.com/virga/virga/engine"
@@ -26,6 +27,10 @@ func newDispatcher(_ struct{}, machines int, s *seat.Seat) cluster.Scheduler {
 }
 
 func (d *dispatcher) Schedule(v *cluster.View) {
+	if v.Machines() > len(d.forecasts) {
+		v.Fail(errors.New("an agent cannot dispatch to a market's VMs, since their number has no limit"))
+		return
+	}
 	d.rest = d.rest[:0]
 	for _, id := range d.batches.Due(v) {
 		if !d.observe(v, id) {

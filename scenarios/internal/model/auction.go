@@ -13,41 +13,40 @@ import (
 )
 
 func (b *bazaar) slots() []policies.Slot {
-	if len(b.spec.Hosts) > 0 {
-		return append([]policies.Slot{policies.AuctionSlot, policies.PlacementSlot}, b.upkeepSlots()...)
+	slots := []policies.Slot{policies.AuctionSlot}
+	if b.spec.Users != nil {
+		slots = append(slots, policies.ServiceSlot)
 	}
-	return []policies.Slot{policies.AuctionSlot}
+	if len(b.spec.Hosts) > 0 {
+		slots = append(slots, tasks{b.Model}.slots()...)
+	}
+	return slots
 }
 
 func (b *bazaar) simulate(ctx context.Context, run Run, env study.Env) (study.Record, error) {
-	policy, err := run.build(policies.AuctionSlot, env.Models)
+	if len(b.spec.Hosts) > 0 {
+		return tasks{b.Model}.simulate(ctx, run, env)
+	}
+	t, err := b.newTrade(run, env)
 	if err != nil {
 		return study.Record{}, err
 	}
-	mechanism, hold := policy.(market.Mechanism), b.holdOnce
+	record := newRecord()
 	if b.Period > 0 {
-		hold = b.holdRounds
+		err = t.holdRounds(ctx)
+	} else {
+		t.largest, err = b.holdOnce(ctx, run, t.mechanism, t.books, &record)
 	}
-	record, books := study.Record{Metrics: map[string]float64{}, Notes: map[string]int{}, Curves: map[string]study.Curve{}}, b.newBooks(env.Folder)
-	largest, err := hold(ctx, run, env, mechanism, books, &record)
-	if err = cmp.Or(err, books.close()); err != nil {
-		return study.Record{}, run.blame(err)
-	}
-	books.record(&record)
-	addReport(&record, mechanism)
-	if b.Audit > 0 && books.priced && largest != nil {
-		err = b.audit(ctx, run, env, mechanism, largest, record.Metrics)
-	}
-	return record, run.blame(err)
+	return record, t.finish(ctx, &record, err)
 }
 
 // holdOnce sets the outcome of one auction against its optimum.
-func (b *bazaar) holdOnce(ctx context.Context, run Run, _ study.Env, mechanism market.Mechanism, books *books, record *study.Record) (*market.Auction, error) {
+func (b *bazaar) holdOnce(ctx context.Context, run Run, mechanism market.Mechanism, books *books, record *study.Record) (*market.Auction, error) {
 	most := workloads.MaxBidders
 	if b.file == nil && b.Bidders > 0 {
 		most = b.Bidders
 	}
-	a := b.auction(run, b.platform(run), most)
+	a := b.auction(run, b.platform(run), nil, most)
 	o, err := market.Hold(ctx, mechanism, a)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -30,11 +31,17 @@ type bazaar struct {
 
 func (m *Model) prepareMarket(replications int, inputs *Inputs) (*bazaar, error) {
 	b, w := &bazaar{Model: m, Market: m.spec.Market}, &m.spec.Workload
+	var err error
+	if m.schedules {
+		if err = m.prepareSources(replications, inputs); err != nil {
+			return nil, document.At("workload", err)
+		}
+	}
 	if b.Bids != "" {
 		return b, document.At("market", b.readFile(inputs))
 	}
-	var err error
-	if b.recipe, err = newRecipe(b.Market, w.Given(), w.Traced()); err != nil || !w.Given() {
+	tasks := w.Given() && !m.schedules
+	if b.recipe, err = newRecipe(b.Market, tasks, tasks && w.Traced(), m.spec.Users != nil); err != nil || !tasks {
 		return b, document.At("market", err)
 	}
 	if w.Loaded() && len(m.spec.Hosts) == 0 {
@@ -55,7 +62,7 @@ func (b *bazaar) readFile(inputs *Inputs) (err error) {
 	if b.file, err = inputs.Bids(b.Bids, b.Resources, b.Period > 0); err != nil {
 		return document.At("bids", err)
 	}
-	if b.Bidders > 0 || b.spec.Workload.Given() {
+	if b.Bidders > 0 || b.spec.Workload.Given() && !b.schedules {
 		inputs.Warn("market.bids takes the place of market.bidders and of the workload")
 	}
 	n := len(b.file.All)
@@ -108,11 +115,13 @@ func (b *bazaar) needs(run Run, on *site) iter.Seq2[*workloads.Task, need] {
 	}
 }
 
+func (b *bazaar) tasksBid() bool { return b.file == nil && b.sources != nil && !b.schedules }
+
 // sampled reports whether bidders are drawn from the workload at random.
-func (b *bazaar) sampled() bool { return b.file == nil && b.sources != nil && b.Bidders > 0 }
+func (b *bazaar) sampled() bool { return b.tasksBid() && b.Bidders > 0 }
 
 // bidders yields a run's in order of arrival, with their names. Where any number could be made, it is count.
-func (b *bazaar) bidders(run Run, on *site, s *market.Supply, count int) iter.Seq[workloads.Bid] {
+func (b *bazaar) bidders(run Run, on *site, users *crowd, s *market.Supply, count int) iter.Seq[workloads.Bid] {
 	return func(yield func(workloads.Bid) bool) {
 		patience, number := draws{run.Seed, "market/"}.of("patience", b.Patience.Or(0)), 0
 		send := func(bid workloads.Bid) bool {
@@ -131,7 +140,21 @@ func (b *bazaar) bidders(run Run, on *site, s *market.Supply, count int) iter.Se
 			return
 		}
 		makeBid := b.recipe.maker(run.Seed, s)
-		if b.sources == nil || b.sampled() {
+		if users != nil {
+			r, duration := engine.Stream(run.Seed, "users/bidding"), draws{run.Seed, "market/"}.of("duration", b.Duration.Or(users.Interval.Seconds()))
+			for chance := cmp.Or(b.spec.Users.Bidding, 1); users.step(); {
+				for _, n := range users.chosen {
+					if r.Float64() >= chance {
+						continue
+					}
+					bid := makeBid(n)
+					if bid.Arrival, bid.Duration = users.player.engine.Now(), engine.Seconds(duration(number)); !send(bid) {
+						return
+					}
+				}
+			}
+			return
+		} else if !b.tasksBid() || b.sampled() {
 			for draw := b.sampler(run, on); number < count && send(makeBid(draw())); {
 			}
 			return
@@ -163,7 +186,7 @@ func (b *bazaar) fileRows(run Run) []workloads.Bid {
 
 // sampler draws tasks with replacement. Unless a part is kept for learners, they have every second task, and runs the others.
 func (b *bazaar) sampler(run Run, on *site) func() need {
-	if b.sources == nil {
+	if !b.tasksBid() {
 		return func() need { return need{} }
 	}
 	var all [2][]need
@@ -185,14 +208,14 @@ func (b *bazaar) nameOf(bid *workloads.Bid) string {
 	switch {
 	case b.file != nil:
 		return b.file.Names[bid.ID]
-	case len(b.sources) == 1 && !b.sampled():
+	case b.tasksBid() && len(b.sources) == 1 && !b.sampled():
 		return b.sources[0].taskName(bid.ID)
 	}
 	return strconv.Itoa(int(bid.ID))
 }
 
 func (b *bazaar) varies() bool {
-	return b.Patience.Random && (b.file == nil || !b.file.HasPatience) || b.file == nil && (b.recipe.varies() || b.sampled()) || b.platformOrTasksVary()
+	return b.Patience.Random && (b.file == nil || !b.file.HasPatience) || b.file == nil && (b.recipe.varies() || b.sampled()) || b.spec.Users != nil || tasks{b.Model}.varies()
 }
 
 func (b *bazaar) describe(run Run) (lines []string) {
@@ -202,7 +225,9 @@ func (b *bazaar) describe(run Run) (lines []string) {
 		who = study.Count(len(b.fileRows(run)), "bid") + " from a file"
 	case b.sampled():
 		who = study.Count(b.Bidders, "bidder") + " drawn from those tasks, with synthetic bids"
-	case b.sources != nil:
+	case b.spec.Users != nil:
+		who = newClientele(b.spec.Users).describe(run)[0]
+	case b.tasksBid():
 		who = "those tasks, with synthetic bids"
 	}
 	when := "one auction"
@@ -212,5 +237,8 @@ func (b *bazaar) describe(run Run) (lines []string) {
 	if run.training && b.file == nil && b.Bidders > 0 {
 		return append(b.describePlatformAndTasks(run), "other bidders like the "+who)
 	}
-	return append(b.describePlatformAndTasks(run), fmt.Sprintf("%s of %s, among %s", when, study.List(b.Resources), who))
+	if b.schedules {
+		who += "; the tasks run on the winners' VMs"
+	}
+	return append(tasks{b.Model}.describe(run), fmt.Sprintf("%s of %s, among %s", when, study.List(b.Resources), who))
 }

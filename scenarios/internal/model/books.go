@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/virga/virga/engine"
-	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/market"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -21,7 +20,7 @@ type books struct {
 	welfare, revenue, cost float64
 	wait                   float64
 	priced                 bool           // the mechanism sets payments
-	leases                 map[int32]sale // on hosts, those that have not ended
+	leases                 map[int32]sale // on hosts, those that have not begun
 
 	rounds, unproven, inexact int
 	gap, paymentGap           float64 // the largest
@@ -29,7 +28,7 @@ type books struct {
 
 func (b *bazaar) newBooks(folder string) *books {
 	k := &books{bazaar: b, priced: true}
-	if wanted := b.spec.Output.Bidders; wanted == "csv" || wanted == "" && (b.file != nil || b.spec.Output.Tasks == "csv") {
+	if wanted := b.spec.Output.Bidders; folder != "" && (wanted == "csv" || wanted == "" && (b.file != nil || b.spec.Output.Tasks == "csv")) {
 		header := slices.Concat([]string{"id"}, b.Resources, []string{"bid", "cost", "won", "payment", "state"})
 		if b.Period > 0 {
 			header = append(header, "arrival_s", "left_s", "duration_s")
@@ -69,11 +68,9 @@ func (k *books) settle(s sale, start engine.Time) {
 	k.welfare, k.revenue, k.cost = k.welfare+hours*s.net, k.revenue+hours*s.payment, k.cost+hours*s.cost
 }
 
-func (k *books) leaseEnds(o *cluster.Outcome) {
-	if len(o.Shares) > 0 {
-		k.settle(k.leases[o.Task.ID], o.Start)
-	}
-	delete(k.leases, o.Task.ID)
+func (k *books) leaseBegins(bid int32, now engine.Time) {
+	k.settle(k.leases[bid], now)
+	delete(k.leases, bid)
 }
 
 func (k *books) departs(d *market.Departure) {
@@ -127,7 +124,7 @@ func (k *books) record(r *study.Record) {
 	}
 	if k.Period > 0 {
 		if m["rounds"], m["bidders_unserved"] = float64(k.rounds), float64(k.fates[market.Unserved]); winners > 0 {
-			m["wait_mean_s"] = k.wait / winners
+			m["bidder_wait_mean_s"] = k.wait / winners
 		}
 	}
 	if k.unproven > 0 {

@@ -79,7 +79,7 @@ func (m *Model) curves(r *cluster.Result, on *site, all *tally) map[string]study
 		mips += on.VMs[i].Cores.Float() * on.VMs[i].MIPS
 	}
 	curves["utilization"] = line.of(func(l cluster.Level) float64 { return l.MIPS / mips })
-	if m.sources != nil {
+	if m.schedules {
 		curves["queue"] = line.of(func(l cluster.Level) float64 { return l.Waiting })
 	}
 	if slices.ContainsFunc(on.Hosts, func(h cluster.Host) bool { return h.Sleep != nil }) {

@@ -73,9 +73,9 @@ func (m *Model) Explain(ctx context.Context, run Run, models map[string]string, 
 }
 
 func (m *Model) explain(ctx context.Context, run Run, models map[string]string, sourceName, task string) (*Explanation, error) {
-	if m.spec.Market != nil {
+	if m.spec.Market != nil && !m.schedules {
 		return nil, errors.New(`this study schedules no tasks; for a market, output.bidders = "csv" says how each bidder fared`)
-	} else if _, ok := m.subject.(tasks); !ok || m.sources == nil {
+	} else if !m.schedules {
 		return nil, errors.New("this study schedules no tasks, so it has none to explain")
 	}
 	scheduler, err := run.build(policies.SchedulerSlot, models)
@@ -96,6 +96,7 @@ func (m *Model) explain(ctx context.Context, run Run, models map[string]string, 
 		}
 	}
 	_, result, err := m.runTasks(ctx, run, study.Env{Models: models}, site, cluster.Config{Scheduler: scheduler.(cluster.Scheduler), Workflows: m.finder(run, site), Explain: chosen, Observe: observe})
+	err = site.finish(ctx, new(newRecord()), err)
 	var waited engine.Time
 	for _, w := range result.Waits {
 		wait := describeWait(w)

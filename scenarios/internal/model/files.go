@@ -39,6 +39,9 @@ func (m *Model) metered() bool {
 
 // newTaskFile gives nil if the scenario asks for none.
 func (m *Model) newTaskFile(folder string) taskFile {
+	if !m.schedules {
+		return nil
+	}
 	switch m.spec.Output.Tasks {
 	case "parquet":
 		return m.newTaskParquet(create(folder, "tasks.parquet"))

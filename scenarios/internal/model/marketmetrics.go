@@ -26,7 +26,7 @@ func marketMetrics(resources []string, inRounds bool) []study.Metric {
 		{Name: "payment_gap", Title: "payment gap", Better: lower, Shown: study.UnlessZero},
 		{Name: "profit", Title: "profit", Better: higher, Shown: rounds},
 		{Name: "winners", Title: "winners", Shown: tabled},
-		{Name: "wait_mean_s", Title: "mean wait", Unit: "s", Better: lower, Shown: tabled},
+		{Name: "bidder_wait_mean_s", Title: "winners' wait", Unit: "s", Better: lower, Shown: tabled},
 		{Name: "bidders", Title: "bidders"},
 		{Name: "bidders_lost", Title: "lost"},
 		{Name: "bidders_refused", Title: "refused", Shown: map[bool]study.Shown{true: study.UnlessZero}[inRounds]},
@@ -69,5 +69,30 @@ func (b *bazaar) presentation() study.Presentation {
 			{Curve: "markup", Heading: withinRun, Title: "Price over time", X: time, Y: study.Axis{Title: "payments over costs"}},
 		}, hostSections())
 	}
+	if b.spec.Users != nil {
+		p.Add(clientele{}.presentation())
+	}
+	if b.schedules {
+		p.Add(tasks{b.Model}.presentation())
+		p.GroupBy, p.GroupSize = b.spec.Output.GroupBy, "tasks_completed"
+	} else if p.Add(study.Presentation{Metrics: upkeepMetrics()}); b.images != nil {
+		p.Add(b.images.presentation())
+	}
+	if b.spec.Users != nil || b.schedules {
+		abridge(&p)
+	}
 	return p
+}
+
+// abridge keeps to one or two figures of each model, where a study has several. The summary has them all.
+func abridge(p *study.Presentation) {
+	main := []string{"welfare", "profit", "makespan_s", "workflow_response_mean_s", "energy_kwh", "carbon_kg", "reward_final"}
+	p.Caveat = "Not all went as planned"
+	for i, m := range p.Metrics {
+		if slices.Contains(main, m.Name) {
+			p.Metrics[i].Shown = study.Charted
+		} else if !strings.HasPrefix(m.Name, "tasks_") || m.Shown != study.UnlessZero {
+			p.Metrics[i].Shown = ""
+		}
+	}
 }

@@ -68,9 +68,9 @@ func (m tasks) presentation() study.Presentation {
 		Ablated: []string{"reward_mean", "makespan_s", "response_mean_s", "energy_kwh", "vm_utilization"},
 	}
 	switch {
-	case m.sources == nil && m.metered():
+	case !m.schedules && m.metered():
 		p.Headline, p.TradeOff[0] = "energy_kwh", "unmet_demand_share"
-	case m.sources == nil:
+	case !m.schedules:
 		p.Headline, p.TradeOff[0] = "unmet_demand_share", "unmet_demand_share"
 	}
 	if m.grid.carbon != nil {
@@ -108,7 +108,7 @@ func (m *Model) measureHosts(r *cluster.Result, metrics map[string]float64) {
 // record leaves out the metrics that have no meaning in this run, rather than give them as 0.
 func (w *watcher) record(c *cluster.Cluster, r *cluster.Result, on *site) study.Record {
 	metrics := map[string]float64{}
-	if w.model.sources != nil {
+	if w.model.schedules {
 		metrics = w.all.metrics()
 	}
 	w.model.measureHosts(r, metrics)

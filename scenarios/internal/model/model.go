@@ -20,13 +20,14 @@ import (
 
 // A Model is a scenario with its inputs read. Nothing changes it, so any number of runs can use it at once.
 type Model struct {
-	spec     *spec.Scenario
-	machines []recordedHosts // by group of hosts
-	services []*trace.Trace  // by group of VMs; nil where there is none
-	grid     grid
-	sources  []*source
-	subject  subject
-	images   *pieces // nil unless the hosts are a swarm
+	spec      *spec.Scenario
+	machines  []recordedHosts // by group of hosts
+	services  []*trace.Trace  // by group of VMs; nil where there is none
+	grid      grid
+	sources   []*source
+	subject   subject
+	schedules bool    // the sources' tasks are run, and are not bidders
+	images    *pieces // nil unless the hosts are a swarm
 }
 
 // A subject is what a model studies: tasks, a market, users or a swarm.
@@ -44,6 +45,7 @@ func Prepare(s *spec.Scenario, replications int, inputs *Inputs) (m *Model, err 
 	if err := m.adoptVMTrace(inputs); err != nil {
 		return nil, document.At("workload", err)
 	}
+	m.schedules = s.Schedules()
 	for _, prepare := range []func(*Inputs) error{m.readMachines, m.readServices, m.readGrid, m.checkChanges, m.checkMigration} {
 		if err := prepare(inputs); err != nil {
 			return nil, err
@@ -60,10 +62,11 @@ func Prepare(s *spec.Scenario, replications int, inputs *Inputs) (m *Model, err 
 		m.subject, err = newTrials(s.Swarm)
 	case file != nil && len(s.Hosts) == 0:
 		m.subject = file
+	case s.Market != nil:
+		m.images = file
+		m.subject, err = m.prepareMarket(replications, inputs)
 	case s.Users != nil:
 		m.subject = newClientele(s.Users)
-	case s.Market != nil:
-		m.subject, err = m.prepareMarket(replications, inputs)
 	default:
 		m.subject, m.images, err = tasks{m}, file, document.At("workload", m.prepareSources(replications, inputs))
 	}

@@ -131,7 +131,7 @@ func (p *pieces) simulate(ctx context.Context, run Run, env study.Env) (study.Re
 		}
 		err = driver.play(ctx)
 	}
-	record := study.Record{Metrics: map[string]float64{}, Notes: map[string]int{}, Curves: map[string]study.Curve{}}
+	record := newRecord()
 	if err == nil {
 		err = s.record(&record)
 	}

@@ -29,6 +29,7 @@ type site struct {
 	hostCounts, vmCounts []int    // by group
 	tariffs              []tariff // by machine; nil if none has a price
 	perMI, perByte       float64  // mean seconds, if there are workflows
+	trade                *trade   // once it runs, if there is a market
 	sharing              *sharing // once it runs, if the hosts are a swarm
 }
 

@@ -75,6 +75,12 @@ func (m *Model) Episode(ctx context.Context, lineUp map[policies.Slot]spec.Choic
 	case trials:
 		s.Swarm = new(*s.Swarm)
 		s.Trials, subject = 1, s
+	case *bazaar:
+		if slot == policies.ServiceSlot { // nothing in the market changes them
+			users := newClientele(m.spec.Users)
+			users.Count = 1
+			subject, truncated = users, true
+		}
 	case clientele:
 		s.Count = 1
 		subject, truncated = s, true

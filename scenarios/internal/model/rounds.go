@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -8,75 +9,96 @@ import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/entities/market"
+	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
-// holdRounds gives the round with the most bidders.
-func (b *bazaar) holdRounds(ctx context.Context, run Run, env study.Env, mechanism market.Mechanism, books *books, record *study.Record) (largest *market.Auction, err error) {
-	e, on := engine.New(run.Seed), b.platform(run)
-	config := market.Config{Supply: b.supply(on, 0), Period: b.Period, Mechanism: mechanism, Observe: books.departs}
-	next, stop := iter.Pull(b.bidders(run, on, &config.Supply, 0))
-	defer stop()
-	var m *market.Market
-	var waiting, prices series
-	config.Bids, books.supply = next, &config.Supply
+// A trade is the market of one run.
+type trade struct {
+	*books
+	run       Run
+	env       study.Env
+	mechanism market.Mechanism
+	largest   *market.Auction // the one with the most bidders, for the audit
+
+	// In rounds:
+	market          *market.Market
+	crowd           *crowd // nil unless the bidders are users
+	stop            func()
+	waiting, prices series
+}
+
+func (b *bazaar) newTrade(run Run, env study.Env) (*trade, error) {
+	policy, err := run.build(policies.AuctionSlot, env.Models)
+	if err != nil {
+		return nil, err
+	}
+	return &trade{books: b.newBooks(env.Folder), run: run, env: env, mechanism: policy.(market.Mechanism), stop: func() {}}, nil
+}
+
+// open sets the rounds going on an engine. With hosts, the winners become their VMs.
+func (t *trade) open(ctx context.Context, e *engine.Engine, on *site, hosts *cluster.Cluster, done func(error)) (err error) {
+	config := market.Config{Supply: t.bazaar.supply(on, 0), Period: t.Period, Mechanism: t.mechanism, Observe: t.departs, Done: done}
+	if t.crowd, err = t.newCrowd(t.run, t.env); err != nil {
+		return err
+	}
+	config.Bids, t.stop = iter.Pull(t.bazaar.bidders(t.run, on, t.crowd, &config.Supply, 0))
+	t.books.supply = &config.Supply
 	config.Held = func(a *market.Auction, o market.Outcome) {
-		if books.held(a, o); b.Audit > 0 && (largest == nil || len(a.Bids) > len(largest.Bids)) {
-			largest = &market.Auction{Supply: a.Supply, Bids: slices.Clone(a.Bids)}
+		if t.held(a, o); t.Audit > 0 && (t.largest == nil || len(a.Bids) > len(t.largest.Bids)) {
+			t.largest = &market.Auction{Supply: a.Supply, Bids: slices.Clone(a.Bids)}
 		}
-		waiting.add(e.Now(), float64(m.Waiting()), 1)
+		t.waiting.add(e.Now(), float64(t.market.Waiting()), 1)
 		for i, payment := range o.Payments {
 			if o.Won[i] {
-				prices.add(e.Now(), payment, a.Cost(a.Bids[i].Bundle))
+				t.prices.add(e.Now(), payment, a.Cost(a.Bids[i].Bundle))
 			}
 		}
-		if b.file == nil {
-			env.Progress(float64(books.bidders()) / float64(b.expectedTasks()))
+		if t.tasksBid() && t.env.Progress != nil {
+			t.env.Progress(float64(t.books.bidders()) / float64(t.expectedTasks()))
 		}
-	}
-	var hosts *cluster.Cluster
-	free := &player{engine: e, until: b.spec.Until, drains: true}
-	if config.Done = free.done; len(on.Hosts) > 0 {
-		if hosts, err = b.newHosts(e, run, on, env, books); err != nil {
-			return nil, err
-		}
-		provider := b.hosting(on)
-		provider.Cluster, config.Provider, config.Done = hosts, provider, hosts.EndLeases
-	}
-	if m, err = market.New(ctx, e, config); err != nil {
-		return nil, err
-	}
-	if hosts == nil {
-		err = free.play(ctx)
-	} else {
-		err = b.runHosts(ctx, hosts, on, record)
-	}
-	for r, share := range m.Close() {
-		record.Metrics[utilizationOf(b.Resources[r])] = share
 	}
 	if hosts != nil {
-		record.Metrics["wins_unplaced"] = float64(m.Unplaced)
+		provider := t.hosting(on)
+		provider.Cluster, provider.Began, config.Provider, t.leases = hosts, func(id int32) { t.leaseBegins(id, e.Now()) }, provider, map[int32]sale{}
 	}
-	waiting.store(record.Curves, "bidders")
-	prices.store(record.Curves, "markup")
-	return largest, err
-}
-
-func (b *bazaar) newHosts(e *engine.Engine, run Run, on *site, env study.Env, books *books) (*cluster.Cluster, error) {
-	config := cluster.Config{Leases: true, Observe: books.leaseEnds, Timeline: run.Replication == 0}
-	if err := b.configure(&config, run, env, on); err != nil {
-		return nil, err
-	}
-	books.leases = map[int32]sale{}
-	return cluster.New(e, config)
-}
-
-func (b *bazaar) runHosts(ctx context.Context, hosts *cluster.Cluster, on *site, record *study.Record) error {
-	result, err := hosts.Run(ctx, b.spec.Until)
-	if err == nil {
-		b.measureHosts(&result, record.Metrics)
-		record.Curves = b.curves(&result, on, new(tally))
-		delete(record.Curves, "queue")
-	}
+	t.market, err = market.New(ctx, e, config)
 	return err
+}
+
+// holdRounds is for a market that has no hosts.
+func (t *trade) holdRounds(ctx context.Context) error {
+	p := &player{engine: engine.New(t.run.Seed), until: t.spec.Until, drains: true}
+	if err := t.open(ctx, p.engine, t.platform(t.run), nil, p.done); err != nil {
+		return err
+	}
+	return p.play(ctx)
+}
+
+// finish follows a run, even one that has failed, and adds to its record if it has not.
+func (t *trade) finish(ctx context.Context, record *study.Record, failure error) error {
+	if t.market != nil {
+		for r, share := range t.market.Close() {
+			record.Metrics[utilizationOf(t.Resources[r])] = share
+		}
+		if t.leases != nil {
+			record.Metrics["wins_unplaced"] = float64(t.market.Unplaced)
+		}
+		t.waiting.store(record.Curves, "bidders")
+		t.prices.store(record.Curves, "markup")
+	}
+	t.stop()
+	if err := cmp.Or(failure, t.close()); err != nil {
+		return t.run.blame(err)
+	}
+	if t.crowd != nil {
+		if err := t.crowd.record(record); err != nil {
+			return t.run.blame(err)
+		}
+	}
+	t.record(record)
+	if addReport(record, t.mechanism); t.Audit > 0 && t.priced && t.largest != nil && !t.run.training {
+		return t.run.blame(t.audit(ctx, t.run, t.env, t.mechanism, t.largest, record.Metrics))
+	}
+	return nil
 }

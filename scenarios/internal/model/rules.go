@@ -12,11 +12,12 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// A recipe makes a bid of a task, or of nothing, by a market's rules.
+// A recipe makes a bid of a task, of a user, or of nothing, by a market's rules.
 type recipe struct {
 	steps []recipeStep // each after what it is of; the bid is last
 	slots []string     // the resources, the cost, and the task's attributes
 	reads []int        // those of the attributes that some rule is of
+	users bool         // the attributes are a user's
 }
 
 type recipeStep struct {
@@ -26,9 +27,12 @@ type recipeStep struct {
 }
 
 // newRecipe orders the rules. With tasks, cpu or cores and memory are theirs unless a rule says otherwise.
-func newRecipe(m *spec.Market, tasks, traced bool) (*recipe, error) {
+func newRecipe(m *spec.Market, tasks, traced, users bool) (*recipe, error) {
 	r, rules := &recipe{slots: slices.Concat(m.Resources, []string{spec.OfCost}, spec.TaskAttributes())}, m.Rules(traced)
 	cost := len(m.Resources)
+	if r.users = users; users {
+		copy(r.slots[cost+1:], spec.UserAttributes())
+	}
 	for into, name := range m.Resources {
 		rule, given := rules[name]
 		switch {
@@ -53,7 +57,7 @@ func newRecipe(m *spec.Market, tasks, traced bool) (*recipe, error) {
 		switch {
 		case err != nil:
 			return nil, document.At(s.name, err)
-		case s.of > cost && !tasks:
+		case s.of > cost && !tasks && !users:
 			return nil, document.Errorf(s.name, "is of a task, but there is no [workload]")
 		case s.of > cost:
 			r.reads = append(r.reads, s.of)
@@ -83,7 +87,7 @@ func (r *recipe) readsMemory() bool {
 	return slices.ContainsFunc(r.reads, func(slot int) bool { return strings.HasPrefix(r.slots[slot], spec.OfMemory) })
 }
 
-// A need is what a recipe may read of a task, in the order of spec.TaskAttributes.
+// A need is what a recipe may read of a task or a user, in the order of their attributes.
 type need [4]float64
 
 func needOf(t *workloads.Task, mips float64) need {
@@ -114,6 +118,9 @@ func (r *recipe) maker(seed uint64, s *market.Supply) func(need) workloads.Bid {
 			v := times[i](number)
 			if step.of >= 0 {
 				v *= math.Pow(values[step.of], cmp.Or(step.Power, 1))
+			}
+			if r.users && step.into == len(b.Bundle) {
+				v *= max(0, n[len(n)-1])
 			}
 			// Dividing by the inverse gives the cents that people would write.
 			if v = min(max(0, math.Ceil(v/step.Step-1e-9))/(1/step.Step), cmp.Or(step.Most, workloads.MaxQuantity)); step.into < len(b.Bundle) {

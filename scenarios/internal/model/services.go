@@ -61,7 +61,7 @@ func (m *Model) readServices(inputs *Inputs) error {
 				return document.At("vms."+name+".utilization.trace", err)
 			}
 		}
-		if ends := v.Lifetime.Given() || m.services[i] != nil && !v.Utilization.Repeat; !ends && m.spec.Until == 0 && !m.spec.Workload.Given() {
+		if ends := v.Lifetime.Given() || m.services[i] != nil && !v.Utilization.Repeat; !ends && m.spec.Until == 0 && !m.spec.Workload.Given() && m.spec.Market == nil {
 			return document.At("vms."+name, errors.New(`would run for ever; give them a lifetime, or the scenario an end, like until = "24 h"`))
 		}
 	}
@@ -152,7 +152,7 @@ func (m *Model) checkMigration(inputs *Inputs) error {
 	s := m.spec
 	if !s.Migrates() {
 		return nil
-	} else if len(s.Hosts) == 0 || len(s.VMs) == 0 {
+	} else if !s.Virtual() {
 		return errors.New("migration and consolidation need [[hosts]] and [[vms]]")
 	}
 	on := m.platform(Run{Seed: m.Seed()})

@@ -44,6 +44,9 @@ func hostUnits(hosts []cluster.Host, h *market.Hosting, resource int) (units flo
 func (b *bazaar) hosting(on *site) *market.Hosting {
 	slowest := slices.MinFunc(on.Hosts, func(a, b cluster.Host) int { return cmp.Compare(a.MIPS, b.MIPS) })
 	h := &market.Hosting{MIPS: cmp.Or(float64(b.VM.MIPS), slowest.MIPS), Boot: b.VM.Boot, Utilization: cmp.Or(b.VM.Utilization, 1)}
+	if b.schedules {
+		h.Utilization = 0
+	}
 	for _, name := range b.Resources {
 		h.Cores, h.Memory = append(h.Cores, float64(b.VM.Cores[name])), append(h.Memory, float64(b.VM.Memory[name]))
 	}
@@ -51,9 +54,9 @@ func (b *bazaar) hosting(on *site) *market.Hosting {
 }
 
 // auction is all of a run's bidders in one, up to a limit.
-func (b *bazaar) auction(run Run, on *site, most int) *market.Auction {
+func (b *bazaar) auction(run Run, on *site, users *crowd, most int) *market.Auction {
 	a := &market.Auction{Supply: b.supply(on, 0)}
-	for bid := range b.bidders(run, on, &a.Supply, most) {
+	for bid := range b.bidders(run, on, users, &a.Supply, most) {
 		if a.Bids = append(a.Bids, bid); len(a.Bids) == most {
 			break
 		}
@@ -69,19 +72,19 @@ func (b *bazaar) size() (n int) {
 	}
 	run := Run{Seed: b.Seed()}
 	on := b.platform(run)
-	for range b.bidders(run, on, new(b.supply(on, 0)), 0) {
+	for range b.bidders(run, on, nil, new(b.supply(on, 0)), 0) {
 		n++
 	}
 	return n
 }
 
 // lesson gives a learner an auction of at most so many bidders, in which capacity is as scarce as in the runs.
-func (b *bazaar) lesson(run Run, bidders int) *market.Auction {
+func (b *bazaar) lesson(run Run, users *crowd, bidders int) *market.Auction {
 	on, most := b.platform(run), 1_000_000
 	if b.file == nil && b.Bidders > 0 {
 		most = bidders
 	}
-	a := b.auction(run, on, most)
+	a := b.auction(run, on, users, most)
 	if b.Period > 0 {
 		a = a.Equivalent(a.Bids)
 	} else {

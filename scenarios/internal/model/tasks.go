@@ -19,7 +19,7 @@ type tasks struct{ *Model }
 
 func (m tasks) slots() []policies.Slot {
 	slots := append([]policies.Slot{policies.SchedulerSlot, policies.PlacementSlot}, m.upkeepSlots()...)
-	if m.sources == nil {
+	if !m.schedules {
 		slots = append(m.upkeepSlots(), policies.PlacementSlot)
 	}
 	if m.images != nil {
@@ -40,8 +40,11 @@ func (m tasks) varies() bool { return m.platformOrTasksVary() || m.images != nil
 func (m tasks) simulate(ctx context.Context, run Run, env study.Env) (study.Record, error) {
 	site := m.platform(run)
 	watch := m.newWatcher(run, site, env)
-	config := cluster.Config{Workflows: watch.paths.watch(m.finder(run, site), site), Observe: watch.observe, Interrupted: watch.interrupted, Timeline: run.Replication == 0}
-	if m.sources != nil {
+	config := cluster.Config{Workflows: m.finder(run, site), Observe: watch.observe, Interrupted: watch.interrupted, Timeline: run.Replication == 0}
+	if m.spec.Market == nil { // a critical path goes by machines that are known beforehand
+		config.Workflows = watch.paths.watch(config.Workflows, site)
+	}
+	if m.schedules {
 		scheduler, err := run.build(policies.SchedulerSlot, env.Models)
 		if err != nil {
 			return study.Record{}, errors.Join(err, watch.close())
@@ -52,24 +55,36 @@ func (m tasks) simulate(ctx context.Context, run Run, env study.Env) (study.Reco
 	if err = cmp.Or(err, watch.close()); err == nil && m.spec.Output.Machines == "csv" {
 		err = m.writeMachines(env.Folder, c, site)
 	}
-	if err != nil {
-		return study.Record{}, err
+	record := newRecord()
+	if err == nil {
+		record = watch.record(c, &result, site)
+		addReport(&record, config.Scheduler)
 	}
-	record := watch.record(c, &result, site)
-	addReport(&record, config.Scheduler)
-	if site.sharing != nil {
+	if err == nil && site.sharing != nil {
 		err = site.sharing.record(&record)
 	}
-	return record, err
+	return record, site.finish(ctx, &record, err)
 }
 
-// runTasks completes a configuration that has its scheduler and its finder, and runs it.
+func newRecord() study.Record {
+	return study.Record{Metrics: map[string]float64{}, Notes: map[string]int{}, Curves: map[string]study.Curve{}}
+}
+
+// finish must follow runTasks, and takes its error.
+func (s *site) finish(ctx context.Context, record *study.Record, err error) error {
+	if s.trade == nil {
+		return err
+	}
+	return s.trade.finish(ctx, record, err)
+}
+
+// runTasks completes a configuration that has its scheduler and its finder, and runs it with all that shares its engine.
 func (m *Model) runTasks(ctx context.Context, run Run, env study.Env, on *site, config cluster.Config) (*cluster.Cluster, cluster.Result, error) {
 	err := m.configure(&config, run, env, on)
 	if err != nil {
 		return nil, cluster.Result{}, err
 	}
-	if m.sources != nil {
+	if m.schedules {
 		config.Tasks, config.Noise, config.Deadlines = m.workload(run, on)(), m.noise(run.Seed), m.deadlines(run.Seed)
 	}
 	e := engine.New(run.Seed)
@@ -78,7 +93,13 @@ func (m *Model) runTasks(ctx context.Context, run Run, env study.Env, on *site, 
 		on.sharing = &sharing{pieces: m.images}
 		config.Images = on.sharing.serve(e, run, env, func(err error) { c.Fail(err) })
 	}
-	if c, err = cluster.New(e, config); err != nil {
+	config.Leases = m.spec.Market != nil
+	if c, err = cluster.New(e, config); err == nil && config.Leases {
+		if on.trade, err = m.subject.(*bazaar).newTrade(run, env); err == nil {
+			err = on.trade.open(ctx, e, on, c, c.EndLeases)
+		}
+	}
+	if err != nil {
 		return nil, cluster.Result{}, run.blame(err)
 	}
 	m.scheduleChanges(e, c, on)

@@ -37,7 +37,7 @@ func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice,
 			err = m.hosting(ctx, episode(number, opening), env.Log, func(ctx context.Context, run Run) error {
 				on := m.platform(run)
 				_, result, err = m.runTasks(ctx, run, study.Env{}, on, cluster.Config{Scheduler: s, Workflows: m.finder(run, on)})
-				return err
+				return on.finish(ctx, new(newRecord()), err)
 			})
 			return result, err
 		}
@@ -46,22 +46,31 @@ func (m *Model) Train(ctx context.Context, lineUp map[policies.Slot]spec.Choice,
 		Seed: seed, Machines: machines, Notes: notes, Episode: episodes(false), Opening: episodes(true), Resume: env.Checkpoint.Load(), Step: stepper(ctx, env),
 		Warn: func(text string) { env.Log.Warn().Msg(learner.Label + " " + text) },
 	}
+	var failure error
 	if school := m.school(); slot == policies.UploadSlot {
 		session.Peers = school.Peers
 		session.Trials = func(ctx context.Context, number, count int, u swarm.Uploader, observe func(*swarm.Trial)) error {
 			return school.play(ctx, episode(number, false).Seed, count, u, observe)
 		}
-	} else if b, ok := m.subject.(*bazaar); ok {
+	} else if b, ok := m.subject.(*bazaar); ok && slot == policies.AuctionSlot {
 		if b.file != nil {
 			notes["bids"] = b.digest(b.learners)
 		}
-		session.Auction = func(bidders int) *market.Auction { return b.lesson(episode(0, false), bidders) }
+		session.Auction = func(bidders int) *market.Auction {
+			a := new(market.Auction)
+			failure = cmp.Or(failure, m.hosting(ctx, episode(0, false), env.Log, func(_ context.Context, run Run) error {
+				users, err := b.newCrowd(run, env)
+				a = b.lesson(run, users, bidders)
+				return err
+			}))
+			return a
+		}
 	}
 	if session.Resume != nil {
 		env.Log.Info().Msgf("resuming the training of %s from its checkpoint", learner.Label)
 	}
 	result, err := learner.Train(ctx, learner.Options, session)
-	if err != nil {
+	if err = cmp.Or(failure, err); err != nil {
 		return study.Record{}, err
 	}
 	record := study.Record{Curves: map[string]study.Curve{}}

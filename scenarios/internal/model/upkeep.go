@@ -84,7 +84,7 @@ func (m *Model) measureUpkeep(r *cluster.Result, metrics map[string]float64) {
 	if m.followsDemand() {
 		metrics["hosts_active_mean"], metrics["unmet_time_share"] = r.ActiveHosts, r.UnmetTime
 	}
-	if s.Serves() {
+	if s.Serves() || s.Market != nil && !m.schedules && (s.Fails() || s.Migration != nil) {
 		metrics["unmet_demand_share"] = r.UnmetDemand
 	}
 	if s.Scales() {

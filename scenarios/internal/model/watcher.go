@@ -29,7 +29,7 @@ func (m *Model) newWatcher(run Run, on *site, env study.Env) *watcher {
 	if m.spec.Output.GroupBy != "" {
 		w.groups = map[string]*tally{}
 	}
-	if run.Replication == 0 {
+	if run.Replication == 0 && m.spec.Market == nil { // a market's VMs have no rows of their own
 		w.gantt = m.newGantt(on)
 	}
 	return w
@@ -44,7 +44,7 @@ func (w *watcher) observe(o *cluster.Outcome) {
 		}
 		w.count(w.groups[name], o)
 	}
-	critical := o.Task.Linked && w.paths.ends(o)
+	critical := o.Task.Linked && w.model.spec.Market == nil && w.paths.ends(o)
 	if w.gantt != nil && o.Start < w.gantt.to {
 		w.gantt.add(o, critical)
 	}

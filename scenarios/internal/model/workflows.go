@@ -95,6 +95,8 @@ func (m *Model) checkWorkflows(s *source, inputs *Inputs) error {
 	case t == nil && s.Workflows.CCR.Given() && !bounded:
 		return document.Errorf("workflows.ccr", `sets the time that data takes, so it needs a bandwidth; add [network] with, say, bandwidth = "125 MB/s"`)
 	case t == nil:
+	case t.Columns > 0 && m.spec.Market != nil:
+		return document.Errorf("trace", "has run times for each machine, and a market's are not known beforehand; give its tasks lengths")
 	case t.Columns > 0 && (t.Columns != m.mostMachines() || counts):
 		return document.Errorf("trace", "has run times for %s, but the scenario has %d; give it exactly %d", study.Count(t.Columns, "machine"), m.mostMachines(), t.Columns)
 	case s.workflows() > 1 && (s.Window != spec.Window{} || t.Facts["last_arrival_s"] > 0):

@@ -31,6 +31,7 @@ type Market struct {
 
 	Period   engine.Time      `key:"period" above:"0"`
 	Patience Varying[seconds] `key:"patience"`
+	Duration Varying[seconds] `key:"duration"`
 	VM       *WinnersVM       `key:"vm"`
 
 	Audit     int    `key:"audit" min:"0" max:"1000"`
@@ -46,6 +47,7 @@ type WinnersVM struct {
 	MIPS        Fixed[mips]                   `key:"mips"`
 	Boot        engine.Time                   `key:"boot"`
 	Utilization float64                       `key:"utilization" above:"0" max:"1"`
+	Runs        string                        `key:"runs" oneof:"service workload"`
 }
 
 // A Rule gives each bidder an amount: times × of^power, rounded up to a step, and at most most.
@@ -68,6 +70,19 @@ const (
 
 // TaskAttributes lists those that come from a task.
 func TaskAttributes() []string { return []string{OfCores, OfMemory, OfMemoryPerCore, OfRuntime} }
+
+// UserAttributes lists those that come from a user. Its bid is also multiplied by the last.
+func UserAttributes() []string {
+	return []string{"profile.first", "profile.second", "user.context", "user.liking"}
+}
+
+// Schedules reports whether the workload's tasks are to be run, and are not a market's bidders.
+func (s *Scenario) Schedules() bool {
+	return s.Workload.Given() && (s.Market == nil || s.Market.VM != nil && s.Market.VM.Runs == "workload")
+}
+
+// Virtual reports whether the hosts carry VMs.
+func (s *Scenario) Virtual() bool { return len(s.Hosts) > 0 && (len(s.VMs) > 0 || s.Market != nil) }
 
 // Decode takes a name for its of, and a number or a distribution for its times.
 func (r *Rule) Decode(value any) error {
@@ -96,11 +111,23 @@ func (m *Market) Rules(traced bool) map[string]Rule {
 
 func (s *Scenario) checkMarket() error {
 	m, hosted := s.Market, len(s.Hosts) > 0
+	if s.Users != nil && s.Workload.Given() && hosted {
+		m.VM = cmp.Or(m.VM, new(WinnersVM))
+		m.VM.Runs = cmp.Or(m.VM.Runs, "workload")
+	}
+	bidding := s.Workload
+	if s.Schedules() {
+		bidding = Workload{}
+	}
 	switch {
-	case len(s.VMs) > 0:
-		return errors.New("has both [market] and [[vms]]; a market's winners become the VMs, so remove [[vms]]")
-	case len(s.Changes) > 0:
-		return errors.New("[[changes]] cannot be combined with [market]; remove them")
+	case !hosted && len(s.VMs)+len(s.Changes) > 0:
+		return errors.New("a market's [[vms]] and [[changes]] need [[hosts]]")
+	case s.Users != nil && (m.Period == 0 || m.Bids != "" || bidding.Given()):
+		return document.Errorf("market", `users bid in rounds, so it needs a period and no bids; a [workload] then needs [[hosts]], to run on the winners' VMs`)
+	case s.Users == nil && m.Duration.Given():
+		return document.Errorf("market.duration", "is for the bids of [users]; a task bids for its run time")
+	case m.VM != nil && m.VM.Runs == "workload" && (!s.Workload.Given() || m.VM.Utilization > 0):
+		return document.Errorf("market.vm.runs", "needs a [workload], and no utilization")
 	case m.Period == 0 && (hosted || m.Patience.Given() || s.Until > 0):
 		return document.Errorf("market", `needs a period between rounds, like period = "5 min", if there are hosts, patience or until`)
 	case m.VM != nil && !hosted:
@@ -111,7 +138,7 @@ func (s *Scenario) checkMarket() error {
 		return document.Errorf("market", "in rounds, the bidders are the tasks of [workload] or the rows of bids; remove bidders and capacity_per_bidder")
 	case m.Period > 0 && m.WorkLimit != nil:
 		return document.Errorf("market.work_limit", "is for the optimum of one auction; in rounds, give it to vcg or optimal")
-	case slices.ContainsFunc(s.Hosts, func(h Hosts) bool { return h.Price.Given() }) || s.Workload.any(func(w Source) bool { return w.Warmup+w.Noise > 0 }):
+	case slices.ContainsFunc(s.Hosts, func(h Hosts) bool { return h.Price.Given() }) || bidding.any(func(w Source) bool { return w.Warmup+w.Noise > 0 }):
 		return errors.New("a market takes no account of the hosts' price, or of a workload's warmup and noise; remove them, and give costs as market.unit_cost")
 	case m.Train.Range != nil && m.Bids == "":
 		return document.Errorf("market.train", "divides a file of bids; for a trace, use workload.train")
@@ -124,11 +151,11 @@ func (s *Scenario) checkMarket() error {
 	if err := s.checkPlatform(); err != nil {
 		return err
 	}
-	needsMemory := s.Workload.any(func(w Source) bool { return w.Trace == nil && (w.Memory.Given() || w.Preset == "borg-like") })
+	needsMemory := bidding.any(func(w Source) bool { return w.Trace == nil && (w.Memory.Given() || w.Preset == "borg-like") })
 	if hosted {
 		m.completeVM(needsMemory && m.Bids == "" && slices.ContainsFunc(s.Hosts, func(h Hosts) bool { return h.Memory.Given() }))
 	}
-	return document.At("market", cmp.Or(checkSplit(m.Train, "file"), m.nameResources(hosted), m.checkBidders(&s.Workload)))
+	return document.At("market", cmp.Or(checkSplit(m.Train, "file"), m.nameResources(hosted), m.checkBidders(bidding.Given() || s.Users != nil)))
 }
 
 // nameResources takes them from the capacity and, on hosts, from what makes a VM.
@@ -197,15 +224,17 @@ func respell[V any](key string, table *map[string]V, resources []string) error {
 	return nil
 }
 
-// Generates reports whether there are bidders besides any in a file.
-func (m *Market) Generates(w *Workload) bool { return m.Bid != nil && (m.Bidders > 0 || w.Given()) }
+// GeneratesBids reports whether there are bidders besides any in a file.
+func (s *Scenario) GeneratesBids() bool {
+	return s.Market.Bid != nil && (s.Market.Bidders > 0 || s.Workload.Given() && !s.Schedules())
+}
 
-func (m *Market) checkBidders(w *Workload) error {
+func (m *Market) checkBidders(arrive bool) error {
 	switch {
 	case m.Bids != "":
-	case m.Period > 0 && !w.Given():
-		return errors.New(`has no bidders; give bids = "bids.csv", or a [workload] whose tasks bid`)
-	case m.Bidders == 0 && !w.Given():
+	case m.Period > 0 && !arrive:
+		return errors.New(`has no bidders; give bids = "bids.csv", [users], or a [workload] whose tasks bid`)
+	case m.Bidders == 0 && !arrive:
 		return errors.New(`has no bidders; give bids = "bids.csv", or a number of bidders with their demand and bid`)
 	case m.Bid == nil:
 		return errors.New("needs what each bidder offers, like bid = { uniform = [1, 100] }")

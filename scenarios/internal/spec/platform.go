@@ -148,7 +148,7 @@ func (s *Scenario) checkPlatform() error {
 	if s.Sleeps() && slices.ContainsFunc(vms, hasPower) {
 		return errors.New("hosts sleep, but the power curves are on the VMs; move them to the hosts")
 	}
-	if i := slices.IndexFunc(s.Hosts, func(h Hosts) bool { return h.Overcommit > 1 }); i >= 0 && len(vms) == 0 {
+	if i := slices.IndexFunc(s.Hosts, func(h Hosts) bool { return h.Overcommit > 1 }); i >= 0 && !s.Virtual() {
 		return document.Errorf("hosts."+Names(hosts)[i]+".overcommit", `limits what VMs reserve, and there are none; to let tasks crowd a host, use sharing = "time"`)
 	}
 	if i := slices.IndexFunc(hosts, func(h Group) bool { return h.Price.Given() }); i >= 0 && len(vms) > 0 {
@@ -182,7 +182,7 @@ func (s *Scenario) checkChange(c *Change) (err error) {
 		return errors.New(`to move VMs, give vms = "NAME", action = "migrate" and to = "NAME OF HOSTS"`)
 	case outage && c.Hosts == "":
 		return document.Errorf("action", "only hosts fail and are repaired; name a group of them")
-	case c.Hosts != "" && c.Action != "" && !outage && len(vms) > 0:
+	case c.Hosts != "" && c.Action != "" && !outage && s.Virtual():
 		return document.Errorf("action", "a host that carries VMs can only change speed or fail; %s the VMs instead", c.Action)
 	case c.Hosts != "":
 		c.Group, err = document.Choose("group of hosts", c.Hosts, Names(hosts))

@@ -54,10 +54,18 @@ func Parse(t document.Table) (*Scenario, error) {
 // Check looks for what is wrong between sections.
 func (s *Scenario) Check() error {
 	hosts, vms := s.Groups()
-	alone := s.Users != nil || s.Market != nil || s.Swarm != nil && len(hosts)+len(vms) == 0
-	if s.Swarm != nil && (s.Users != nil || s.Market != nil) {
-		return errors.New("[swarm] cannot be combined with [market] or [users]; give it a scenario of its own")
-	} else if s.Swarm != nil {
+	alone := len(hosts)+len(vms) == 0 && (s.Users != nil || s.Market != nil || s.Swarm != nil)
+	if s.Users != nil {
+		if err := s.checkUsers(); err != nil {
+			return err
+		}
+	}
+	if s.Market != nil {
+		if err := s.checkMarket(); err != nil {
+			return err
+		}
+	}
+	if s.Swarm != nil {
 		if err := s.checkSwarm(); err != nil {
 			return document.At("swarm", err)
 		}
@@ -65,7 +73,7 @@ func (s *Scenario) Check() error {
 	switch {
 	case firstGiven(s.Energy) != "" && !slices.ContainsFunc(append(hosts, vms...), func(g Group) bool { return g.Power != nil }):
 		return document.Errorf("energy."+firstGiven(s.Energy), "needs a power curve on the hosts or the VMs")
-	case alone && (s.Output.Machines == "csv" || s.Output.Tasks == "parquet" || s.Output.Tasks == "csv" && s.Market == nil || s.Output.GroupBy != ""):
+	case s.Market != nil && s.Output.Machines == "csv" || (alone || s.Market != nil) && !s.Schedules() && (s.Output.Machines == "csv" || s.Output.Tasks == "parquet" || s.Output.Tasks == "csv" && s.Market == nil || s.Output.GroupBy != ""):
 		if s.Market == nil {
 			return document.Errorf("output", "tasks, machines and group_by are for scheduled tasks, and this study has none")
 		}
@@ -73,11 +81,7 @@ func (s *Scenario) Check() error {
 	case s.Market == nil && s.Output.Bidders == "csv":
 		return document.Errorf("output.bidders", "needs a [market]")
 	case alone && (s.Migrates() || s.Fails() || s.Recovery != Recovery{Retries: 3}):
-		return errors.New("migration, failures and recovery are for hosts that run tasks or [[vms]]")
-	case s.Users != nil:
-		return s.checkUsers()
-	case s.Market != nil:
-		return s.checkMarket()
+		return errors.New("migration, failures and recovery need [[hosts]]")
 	case alone:
 		return nil
 	case len(s.Hosts)+len(s.VMs) == 0:
@@ -91,7 +95,7 @@ func (s *Scenario) Check() error {
 			return document.At(fmt.Sprint("changes.", i), err)
 		}
 	}
-	if s.Serves() && !s.Workload.Given() {
+	if s.Market != nil || s.Serves() && !s.Workload.Given() {
 		return nil
 	} else if s.Workload.Trace == nil && s.Serves() && !slices.ContainsFunc(s.VMs, func(v VMs) bool { return v.Utilization == nil }) {
 		return errors.New("every VM follows a utilization, so none could run the workload; add a group without one, or remove [workload]")

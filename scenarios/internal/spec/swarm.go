@@ -57,12 +57,12 @@ func firstGiven(keys any) string {
 }
 
 func (s *Scenario) checkSwarm() error {
-	w, hosted := s.Swarm, len(s.Hosts)+len(s.VMs) > 0
+	w, hosted := s.Swarm, len(s.Hosts)+len(s.VMs) > 0 || s.Market != nil
 	if w.Pieces = cmp.Or(w.Pieces, 100); hosted {
 		hosts, _ := s.Groups()
 		switch key := firstGiven(w.Visitors); {
-		case len(s.Hosts) == 0 || len(s.VMs) == 0 || w.Size == 0:
-			return errors.New(`brings hosts the image that their VMs boot from, so it needs [[hosts]], [[vms]] and the image's size, like size = "2 GB"`)
+		case !s.Virtual() || w.Size == 0:
+			return errors.New(`brings hosts the image that their VMs boot from, so it needs [[hosts]], [[vms]] or a [market], and the image's size, like size = "2 GB"`)
 		case key != "" || w.Peers > 0:
 			return document.Errorf(cmp.Or(key, "peers"), "is for peers that are not hosts; remove it")
 		case s.Network.Bandwidth == 0 && slices.ContainsFunc(hosts, func(g Group) bool { return !g.Bandwidth.Given() }):

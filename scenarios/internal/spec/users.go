@@ -15,6 +15,8 @@ type Users struct {
 	Steps    int         `key:"steps" min:"1" max:"1000000"`
 	Interval engine.Time `key:"interval" above:"0" max:"86400"`
 
+	Bidding float64 `key:"bidding" above:"0" max:"1"`
+
 	Radius int    `key:"radius" min:"1" max:"100"`
 	Shape  string `key:"shape" oneof:"disc square"`
 	Stay   bool   `key:"stay"`
@@ -67,8 +69,12 @@ func (u *Users) Check() error {
 }
 
 func (s *Scenario) checkUsers() error {
-	if len(s.Hosts)+len(s.VMs)+len(s.Changes) > 0 || s.Workload.Given() || s.Market != nil || s.Until > 0 {
-		return errors.New("[users] cannot be combined with hosts, VMs, a workload, a market or until; give them a scenario of their own")
+	switch u := s.Users; {
+	case s.Market != nil && s.Until > 0:
+		u.Steps = int(min(int64(u.Steps), int64(s.Until/u.Interval)+1))
+	case s.Market != nil:
+	case len(s.Hosts)+len(s.VMs)+len(s.Changes) > 0 || s.Workload.Given() || s.Swarm != nil || s.Until > 0 || u.Bidding > 0:
+		return errors.New("[users] only meet hosts, VMs, a workload, a swarm, until or bidding through a [market]; add one, or give them a scenario of their own")
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func TestAMarketOnHostsByHand(t *testing.T) {
 		energy.price = 2`,
 		"id,cpu,memory,bid,arrival (h),duration (min),patience (h)\na,4,8,10,0,90,0\nb,4,4,7,0,30,5\nc,4,4,5,0,30,1\nd,1,9,99,0,30,1\n")
 	for name, want := range map[string]float64{
-		"welfare": 1.5*6 + 0.5*4, "revenue": 1.5*8 + 0.5*3, "energy_kwh": 0.65, "energy_cost": 1.3, "profit": 13.5 - 7.5 - 1.3, "wait_mean_s": 3600,
+		"welfare": 1.5*6 + 0.5*4, "revenue": 1.5*8 + 0.5*3, "energy_kwh": 0.65, "energy_cost": 1.3, "profit": 13.5 - 7.5 - 1.3, "bidder_wait_mean_s": 3600,
 		"winners": 2, "bidders_lost": 1, "bidders_refused": 1, "utilization_cpu": 0.8, "utilization_memory": 0.7, "utilization": 0.8,
 	} {
 		within(t, name, o.metric(0, name), want, 1e-9)

@@ -31,6 +31,10 @@ func randomCentre(r *rand.Rand) (scenario, tasks string) {
 			"migration = { slowdown = "+one("0", "0.3")+one("", ", admission = 'demand'", ", admission = 'rating'", ", check_memory = false")+" }",
 			one("", "", "swarm = { size = '50 MB', pieces = 5, rechoke = 2 }"))
 	}
+	if virtual && r.IntN(3) == 0 {
+		add("users = { count = 6, steps = 30, interval = 20, radius = 1, bidding = 0.3 }", "policies.auction = '"+one("vcg", "g-vmpac-ii")+"'",
+			"market = { period = 15, duration.uniform = [0, 90], demand.cpu = 'profile.first', bid = 5, vm.boot = "+one("0", "3")+" }")
+	}
 	switch tasks = "; Version: 2\n"; r.IntN(3) {
 	case 0:
 		add("workload = { count = 120, interarrival.exponential = 4, runtime.exponential = 15, cores.choice = [0.5, 1, 2], memory = '10 MB', overestimate = 2 }")
