@@ -33,8 +33,9 @@ type Engine struct {
 	stopped bool
 
 	// Most decisions are set for the current instant. A queue of their own keeps them out of the large one.
-	instant, future queue
-	sequence        uint64
+	instant  queue
+	future   tournament
+	sequence uint64
 
 	actions []func() // by timer
 	spare   []*shot
@@ -42,7 +43,7 @@ type Engine struct {
 
 // New returns an engine at time 0 whose random streams derive from seed.
 func New(seed uint64) *Engine {
-	return &Engine{seed: seed, instant: newQueue(), future: newQueue()}
+	return &Engine{seed: seed, instant: newQueue(), future: newTournament()}
 }
 
 // Now is the current simulated time.
@@ -50,17 +51,15 @@ func (e *Engine) Now() Time { return e.now }
 
 // Step fires the next event if it is due no later than until, and reports whether it did.
 func (e *Engine) Step(until Time) bool {
-	q, next := &e.future, e.future.peek()
-	if e.instant.size > 0 {
-		if soon := e.instant.peek(); soon.before(next) == 1 {
-			q, next = &e.instant, soon
+	next := e.future.peek()
+	if e.instant.size > 0 && e.instant.peek().before(next) == 1 {
+		if next = e.instant.peek(); next.at > until || next.at >= Horizon {
+			return false
 		}
-	}
-	if next.at > until || next.at >= Horizon {
+		e.instant.pop()
+	} else if next.at > until || next.at >= Horizon {
 		return false
-	}
-	q.pop()
-	if q.size > largeQueue && q == &e.future {
+	} else if e.future.pop(); e.future.size > largeQueue {
 		e.warm()
 	}
 	e.now = next.at
@@ -99,12 +98,15 @@ func (e *Engine) set(timer int32, phase Phase, at Time) {
 		e.sequence = renumber(&e.instant, &e.future)
 	}
 	e.sequence++
-	into, other := &e.future, &e.instant
-	if at == e.now {
-		into, other = other, into
+	if at != e.now {
+		if e.instant.holds(timer) {
+			e.instant.remove(timer)
+		}
+		e.future.set(newEvent(at, phase, e.sequence, timer))
+		return
 	}
-	if other.holds(timer) {
-		other.remove(timer)
+	if e.future.holds(timer) {
+		e.future.remove(timer)
 	}
-	into.set(newEvent(at, phase, e.sequence, timer))
+	e.instant.set(newEvent(at, phase, e.sequence, timer))
 }

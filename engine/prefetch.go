@@ -15,7 +15,7 @@ func Prefetch[T any](p *T) { prefetch(unsafe.Pointer(p), (unsafe.Sizeof(*p)+63)/
 // can prefetch their data. Where there are fewer, the rest are above every timer's Number.
 func (e *Engine) Soon() (timers [4]int32) {
 	for i := range timers {
-		timers[i] = e.future.heap[root+1+i].timer()
+		timers[i] = e.future.nodes[4+i].timer()
 	}
 	return timers
 }
@@ -23,12 +23,16 @@ func (e *Engine) Soon() (timers [4]int32) {
 // Number counts the timers that the engine made before this one.
 func (t Timer) Number() int32 { return t.id }
 
-// warm fetches the actions that may fire soon, and the closure of the one that is next.
+// warm fetches the actions that may fire soon, and the far part of their paths.
 func (e *Engine) warm() {
 	for _, timer := range e.Soon() {
+		if int(timer) >= len(e.actions) {
+			continue
+		}
 		Prefetch(&e.actions[timer])
-		Prefetch(&e.future.place[timer])
 		Prefetch(&e.instant.place[timer])
+		for node := len(e.future.nodes)/2 + int(timer); node > 4*largeQueue; node /= 2 {
+			Prefetch(&e.future.nodes[node])
+		}
 	}
-	prefetch(*(*unsafe.Pointer)(unsafe.Pointer(&e.actions[e.future.peek().timer()])), 1)
 }

@@ -36,7 +36,7 @@ func (a event) before(b event) int {
 	return int(borrow)
 }
 
-// A queue is a four-way heap of events that knows where each timer's event is.
+// A queue is a four-way heap of the few events of one instant, which knows where each timer's event is.
 // container/heap would box every event and call through an interface for every comparison.
 type queue struct {
 	heap  []event // the root is at index root; every slot from end on holds noEvent
@@ -131,9 +131,6 @@ func (q *queue) up(i int, e event) {
 
 func (q *queue) down(i int, e event) {
 	for children := 4 * (i - 2); children < q.end; children = 4 * (i - 2) {
-		if below := 4 * (children - 2); below > largeQueue && below+16 <= len(q.heap) {
-			Prefetch((*[16]event)(q.heap[below:]))
-		}
 		first := q.firstOfFour(children)
 		if e.before(q.heap[first]) == 1 {
 			break
@@ -156,14 +153,18 @@ func (q *queue) put(i int, e event) {
 }
 
 // renumber gives the pending events the lowest sequence numbers that keep their order, and returns the highest.
-func renumber(queues ...*queue) (last uint64) {
+func renumber(instant *queue, future *tournament) (last uint64) {
 	var pending []*event
-	for _, q := range queues {
-		q.fill()
-		for i := root; i < q.end; i++ {
-			pending = append(pending, &q.heap[i])
+	instant.fill()
+	for i := root; i < instant.end; i++ {
+		pending = append(pending, &instant.heap[i])
+	}
+	for timer := range int32(future.timers) {
+		if future.holds(timer) {
+			pending = append(pending, &future.leaves()[timer])
 		}
 	}
+	defer future.rebuild()
 	slices.SortFunc(pending, func(a, b *event) int { return cmp.Compare(a.sequence(), b.sequence()) })
 	for _, e := range pending {
 		last++

@@ -18,8 +18,8 @@ func (b *bench) peer() error {
 		ratio       float64
 		exact       map[string]float64
 	}{
-		{"w1", "1000000", 10, map[string]float64{"makespan_s": 51007.880240, "response_mean_s": 10355.290237}},
-		{"w2", "100000", 30, map[string]float64{"makespan_s": 5175.302844, "response_mean_s": 219.774480, "energy_kwh": 62.069317}},
+		{"w1", "1000000", 15, map[string]float64{"makespan_s": 51007.880240, "response_mean_s": 10355.290237}},
+		{"w2", "100000", 60, map[string]float64{"makespan_s": 5175.302844, "response_mean_s": 219.774480, "energy_kwh": 62.069317}},
 	} {
 		simgrid := program(func() (sample, error) {
 			s, err := measure(driver, w.name, w.tasks, "--cfg=contexts/stack-size:32", "--cfg=contexts/guard-size:0", "--log=root.thres:critical")

@@ -162,7 +162,7 @@ func (c *Cluster) arrive() {
 			c.stand(id, t)
 		} else {
 			c.admit(t)
-			c.view.arrived = append(c.view.arrived, id)
+			c.view.arrived = appendLarge(c.view.arrived, id)
 		}
 		if !c.readAhead(now) {
 			c.checkOver()
@@ -264,7 +264,7 @@ func (c *Cluster) complete(id TaskID, t *task) {
 		c.noteChanged(c.outcome.Shares)
 		c.tasks.recycle(id)
 	} else {
-		c.view.finished = append(c.view.finished, id)
+		c.view.finished = appendLarge(c.view.finished, id)
 	}
 	c.idleWakes = 0
 	c.notify()

@@ -70,3 +70,11 @@ func makeLarge[T any](n int) []T {
 	}
 	return s
 }
+
+// appendLarge is append for a list that may reach millions. Each page that is touched costs a fault, so it moves seldom.
+func appendLarge[T any](s []T, value T) []T {
+	if len(s) == cap(s) {
+		s = append(makeLarge[T](max(64, 8*len(s)))[:0], s...)
+	}
+	return append(s, value)
+}

@@ -131,7 +131,7 @@ type Axis struct {
 	Loose bool   `json:"loose,omitempty"` // it need not begin at 0
 }
 
-// Add takes over the metrics and sections of another that it lacks.
+// Add takes over the metrics and sections of another that it lacks. A section joins any with its heading.
 func (p *Presentation) Add(other Presentation) {
 	for _, m := range other.Metrics {
 		if !slices.ContainsFunc(p.Metrics, func(own Metric) bool { return own.Name == m.Name }) {
@@ -140,7 +140,13 @@ func (p *Presentation) Add(other Presentation) {
 	}
 	for _, s := range other.Sections {
 		if !slices.ContainsFunc(p.Sections, func(own Section) bool { return own.Curve == s.Curve }) {
-			p.Sections = append(p.Sections, s)
+			at := len(p.Sections)
+			for i, own := range p.Sections {
+				if own.Heading == s.Heading {
+					at = i + 1
+				}
+			}
+			p.Sections = slices.Insert(p.Sections, at, s)
 		}
 	}
 }
