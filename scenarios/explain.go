@@ -49,7 +49,9 @@ func Explain(ctx context.Context, folder string, q Question, options Options) (*
 	}
 	before := stored.Stored(folder, id)
 	for _, name := range document.Keys(x.Metrics) {
-		if was, ok := before[name]; ok && was != x.Metrics[name] {
+		if was, ok := before[name]; ok && was != x.Metrics[name] && s.programs != nil {
+			return nil, fmt.Errorf("%s is now %v, and was %v; has a policy's program changed, or does it draw from more than its seed?", name, x.Metrics[name], was)
+		} else if ok && was != x.Metrics[name] {
 			return nil, fmt.Errorf("this build of Virga gives %s = %v where the stored run has %v; run the study again", name, x.Metrics[name], was)
 		}
 	}

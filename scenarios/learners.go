@@ -160,6 +160,13 @@ func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *m
 		// Two learners do not wait for each other.
 		if team[slot.Name] = slot.Choices[0]; slot.Choices[0].Train != nil {
 			team[slot.Name] = slot.Default
+		} else if mate := slot.Choices[0]; slot.Name != learner.Slot {
+			if program, ok := mate.Options.(external.Options); ok {
+				if err := p.noteProgram(&mate, program); err != nil {
+					return "", document.At("policies."+string(slot.Name)+"."+mate.Label, err)
+				}
+			}
+			team[slot.Name] = mate
 		}
 	}
 	delete(team, learner.Slot)
@@ -168,7 +175,7 @@ func (p *planner) addTraining(learner spec.Choice, v *spec.Variant, evaluated *m
 		return id, nil
 	}
 	notes := map[string]string{"trained_on": g.model.DescribeTraining(learner.Slot), "scenario": string(study.JSON(document.WithoutPaths(g.tree))), "virga": study.Version()}
-	p.plan.Trainings = append(p.plan.Trainings, &study.Run{ID: id, Seed: g.model.Seed(), Do: func(ctx context.Context, env study.Env) (study.Record, error) {
+	p.plan.Trainings = append(p.plan.Trainings, &study.Run{ID: id, Seed: g.model.Seed(), Volatile: team.volatile(), Do: func(ctx context.Context, env study.Env) (study.Record, error) {
 		return g.model.Train(ctx, team, learner.Slot, machines, notes, env)
 	}})
 	p.trained = append(p.trained, fmt.Sprintf("%s is trained first, on %s", learner.Label, g.model.DescribeTraining(learner.Slot)))

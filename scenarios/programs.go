@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,7 +43,10 @@ func (p *planner) noteProgram(choice *spec.Choice, o external.Options) error {
 			return document.At("inputs", err)
 		}
 	}
-	choice.ModelSHA256 = study.Digest(digests)
+	if o.Inputs != nil {
+		o.Folder = filepath.Base(o.Folder) // they say what it is, wherever it lies
+	}
+	choice.ModelSHA256 = study.Digest(digests, o.Folder)
 	return nil
 }
 
@@ -61,6 +65,13 @@ type ExecError struct{ commands []string }
 
 func (e *ExecError) Error() string {
 	return "the scenario starts " + strings.Join(e.commands, " and ") + "; if you trust that, add --allow-exec"
+}
+
+// warnOfShards is for a study that is done in parts, at different times.
+func (s *Scenario) warnOfShards() {
+	if slices.ContainsFunc(s.plan.Runs, func(r *study.Run) bool { return r.Volatile }) {
+		s.log.Warn().Msg("a program has no inputs, so runs from before and after a change to it could be merged; list its files as inputs")
+	}
 }
 
 func (s *Scenario) mayRun() error {

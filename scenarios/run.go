@@ -53,6 +53,9 @@ func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Summary, error
 	if err := s.mayRun(); err != nil {
 		return nil, err
 	}
+	if options.Shard.Count > 1 {
+		s.warnOfShards()
+	}
 	folder, err := study.OpenFolder(s.Folder(options))
 	if err != nil {
 		return nil, err

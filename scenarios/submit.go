@@ -29,6 +29,7 @@ func (s *Scenario) Submit(ctx context.Context, w io.Writer, options RunOptions, 
 	if err := s.mayRun(); err != nil {
 		return false, err
 	}
+	s.warnOfShards()
 	stored := study.Survey(s.plan, out, s.studyOptions(options))
 	batch := slurm.Batch{
 		Name: study.Slug(s.Name()), Out: out, Folder: "slurm/" + study.Digest(s.plan, s.plan.Scenario),

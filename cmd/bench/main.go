@@ -1,6 +1,6 @@
 // Bench measures Virga's speed, as whole processes, against its targets. Run it from the repository:
 //
-//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [peer] [scale] [replay] [study] [workflows] [markets] [swarms] [consolidation] [python]
+//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [PART...]
 //
 // The part "peer" needs g++ and SimGrid (Debian's libsimgrid-dev and libboost-dev), "markets" the program highs,
 // "swarms" a python3 with PyTorch, "python" one with Gymnasium, and "replay", "study", "markets" and "consolidation" real traces.
@@ -40,7 +40,7 @@ func main() {
 func (b *bench) run(names []string) (err error) {
 	parts := map[string]func() error{
 		"peer": b.peer, "scale": b.scale, "replay": b.replay, "study": b.study, "workflows": b.workflows, "markets": b.markets, "swarms": b.swarms, "consolidation": b.consolidation,
-		"python": b.python,
+		"python": b.python, "readers": b.readers, "growth": b.growth,
 	}
 	known := slices.Sorted(maps.Keys(parts))
 	if len(names) == 0 {

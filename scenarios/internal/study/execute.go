@@ -49,16 +49,22 @@ func newExecution(plan *Plan, folder string, options Options) *Execution {
 // Survey finds what a folder already holds of a plan, and changes nothing.
 func Survey(plan *Plan, folder string, options Options) *Execution {
 	x := newExecution(plan, folder, options)
-	if !options.Force || options.Shard.Count > 0 { // shards must not each train their own
+	if options.Shard.Count > 0 { // shards must not each train their own
 		x.reuse(trainings, plan.Trainings)
+	} else if !options.Force {
+		x.reuse(trainings, lasting(plan.Trainings))
 	}
 	x.reuseRuns()
 	return x
 }
 
+func lasting(list []*Run) []*Run {
+	return slices.DeleteFunc(slices.Clone(list), func(r *Run) bool { return r.Volatile })
+}
+
 func (x *Execution) reuseRuns() {
 	if !x.options.Force {
-		x.reuse(runs, slices.DeleteFunc(slices.Clone(x.plan.Runs), func(r *Run) bool { return r.Volatile }))
+		x.reuse(runs, lasting(x.plan.Runs))
 	}
 }
 
