@@ -58,6 +58,7 @@ func TestAProgramThatMisbehavesFailsItsRunAndLeavesNothing(t *testing.T) {
 		greeting + "echo hello; sleep 100":                                                                    `answered "hello", which is not in the protocol`,
 		greeting + `echo '{"do": "start", "task": 7}'; read x`:                                                "names no task",
 		greeting + `echo '{"do": "start", "task": 0, "on": [{"machine": 4}]}'; echo '{"do": "done"}'; read x`: `"external" started task 0 on machine 4, which does not exist`,
+		greeting + `echo '{"do": "wake", "at": 0}'; echo '{"do": "done"}'; read x`:                            "not in the future",
 		`echo '{"protocol": 2}'; read x`:                                                                      "speaks protocol 2",
 		`echo '{"protocol": 1, "environment": "dispatch"}'; read x; echo '{"action": [0.5]}'; read x`:         "the action 0.5",
 	} {
@@ -102,5 +103,23 @@ func TestAProgramNeedsLeaveAndIsReusedOnlyByItsInputs(t *testing.T) {
 	}
 	if _, err := Explain(t.Context(), out.Out, Question{Task: "0"}, Options{AllowExec: true}); err != nil {
 		t.Error("from the stored scenario: ", err)
+	}
+}
+
+func TestAProgramsFolderAndInputsTellRunsAndTrainingsApart(t *testing.T) {
+	input := filepath.Join(t.TempDir(), "placer.py")
+	load := func(text string) *Scenario {
+		os.WriteFile(input, []byte(text), 0o666)
+		s, err := Parse(`hosts = [{}]
+			workload.workflows.tasks = 5
+			policies = { scheduler = "reinforce", placement = { use = "external", command = "x", inputs = '`+input+`' } }
+			sweep = { "policies.placement.folder" = ["v1", "v2"] }`, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	if a, b := load("a").plan, load("b").plan; len(a.Runs) != 2 || a.Trainings[0].ID == b.Trainings[0].ID {
+		t.Error(len(a.Runs), a.Trainings[0].ID)
 	}
 }

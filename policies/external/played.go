@@ -126,6 +126,7 @@ func (a *adviser) Begin(menu *market.Menu, users, contexts int, _ *rand.Rand) {
 }
 
 func (a *adviser) Advise(turns []market.Turn) {
+	a.Settle = func() { a.Reward += float64(turns[0].Reward) } // the users fill it in after each step
 	for i := range turns {
 		t := &turns[i]
 		own, profile, reward := a.fits[int(t.User)*a.contexts:], a.menu.Profiles[t.Profile], float64(t.Reward)

@@ -87,7 +87,11 @@ func (s *scheduler) serve(v *cluster.View, r *request) bool {
 	case r.Ask == "machines":
 		return s.send(object{"machines": machines(v)})
 	case r.Do == "wake":
-		v.WakeAt(max(engine.Seconds(r.At), min(v.Now()+1, engine.Seconds(r.At+1e-6)))) // seconds are not exact
+		at := engine.Seconds(r.At)
+		if r.At > v.Now().Seconds() {
+			at = max(at, v.Now()+1) // seconds are not exact
+		}
+		v.WakeAt(at)
 		return true
 	case r.Task == nil || !s.known[*r.Task]:
 		s.fault("sent %.200q, which names no task that has arrived and not ended", s.answers.Bytes())

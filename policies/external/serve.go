@@ -62,6 +62,9 @@ func (s *Server) begin(ctx context.Context, c *sitting) error {
 			}
 			var cut bool
 			c.metrics, cut, c.err = s.Episode(ctx, c.seeds(), c.number, policy)
+			if c.Settle != nil {
+				c.Settle()
+			}
 			c.ended = map[bool]byte{false: terminated, true: truncated}[cut]
 		})
 		c.resume, c.abandon, c.err = resume, func() { cancel(); stop() }, nil

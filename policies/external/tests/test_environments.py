@@ -99,3 +99,24 @@ def test_faults_are_named():
         env.reset()
         with pytest.raises(virga.VirgaError, match="the action 9"):
             env.step(9)
+
+
+def test_a_users_rewards_add_up():
+    with make("Service") as env:
+        rewards, metrics = play(env, lambda *_: 0)
+    assert np.mean(rewards) == pytest.approx(metrics["reward_mean"])
+
+
+def test_an_interrupted_step_needs_a_reset():
+    class Interrupting:
+        def read(self, _):
+            raise KeyboardInterrupt
+
+    with make("Dispatch") as env:
+        first = env.reset(seed=1)[0]
+        env.unwrapped._server.output = Interrupting()
+        with pytest.raises(KeyboardInterrupt):
+            env.step(1)
+        with pytest.raises(virga.VirgaError, match="call reset"):
+            env.step(1)
+        assert list(env.reset(seed=1)[0]) == list(first)

@@ -35,12 +35,19 @@ def run(
         arguments.append(f"--out={os.fspath(out)}")
     if jobs is not None:
         arguments.append(f"--jobs={jobs}")
-    done = subprocess.run(arguments, capture_output=True, encoding="utf-8", errors="replace", check=False)
-    if done.returncode != 0:
-        raise VirgaError(done.stderr.strip())
-    if done.stderr:
-        warnings.warn(done.stderr.strip(), stacklevel=2)
-    summary = json.loads(done.stdout)
+    pipe = subprocess.PIPE
+    with subprocess.Popen(arguments, stdout=pipe, stderr=pipe, encoding="utf-8", errors="replace") as process:
+        try:
+            output, said = process.communicate()
+        except BaseException:
+            process.terminate()  # unlike a kill, this lets it store its runs and end its policies
+            process.communicate()
+            raise
+    if process.returncode != 0:
+        raise VirgaError(said.strip())
+    if said:
+        warnings.warn(said.strip(), stacklevel=2)
+    summary = json.loads(output)
     table = pandas.DataFrame([row for result in summary["results"] for row in rows(result)])
     table.attrs["summary"] = summary
     return table

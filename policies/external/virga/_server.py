@@ -1,6 +1,5 @@
 """One `virga serve`, and the frames that it answers with."""
 
-import contextlib
 import json
 import subprocess
 import tempfile
@@ -24,8 +23,12 @@ class Frame(NamedTuple):
 
 
 def stop(process: "subprocess.Popen[bytes]", errors: IO[bytes]) -> None:
-    with errors, contextlib.suppress(BrokenPipeError), process:
-        process.kill()
+    with errors:
+        try:
+            process.communicate(timeout=5)  # closing its input lets it end the programs that it has started
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
 
 
 class Server:
@@ -40,8 +43,16 @@ class Server:
     ) -> None:
         arguments = command("serve", scenario, keys, allow_exec)
         arguments += [f"--environment={environment}", f"--copies={copies}", f"--settings={json.dumps(settings or {})}"]
+        self.arguments, self.copies = arguments, copies
+        self.start()
+
+    def start(self) -> None:
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the process
-        self.process = subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors)
+        # In a session of its own it outlives a Ctrl-C at the prompt. It ends when its input does.
+        self.process = subprocess.Popen(
+            self.arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors, start_new_session=True
+        )
+        self.interrupted = False
         self.close = weakref.finalize(self, stop, self.process, self.errors)
         assert self.process.stdin and self.process.stdout
         self.input, self.output = self.process.stdin, self.process.stdout
@@ -54,7 +65,7 @@ class Server:
             raise VirgaError(f"virga speaks protocol {hello['protocol']}, and this package {PROTOCOL}; update one")
         if said := self.said():
             warnings.warn(said, stacklevel=3)
-        self.copies, self.size, self.reach = copies, hello["observation"], hello["reach"]
+        self.size, self.reach = hello["observation"], hello["reach"]
         self.actions, self.controls = hello["actions"], hello["controls"]
 
     def said(self) -> str:
@@ -68,6 +79,9 @@ class Server:
         return error
 
     def reset(self, seed: int) -> Frame:
+        if self.interrupted and self.close.alive:  # an answer may be half read
+            self.close()
+            self.start()
         return self.exchange(b"r" + (seed % 2**64).to_bytes(8, "little"))
 
     def step(self, actions: Any) -> Frame:
@@ -82,6 +96,9 @@ class Server:
         ended, masks = rewards + 4 * n, rewards + 5 * n
         if not self.close.alive:
             raise VirgaError("the environment is closed")
+        if self.interrupted:
+            raise VirgaError("a step was interrupted, so the episode is lost; call reset")
+        self.interrupted = True
         try:
             self.input.write(request)
             self.input.flush()
@@ -91,10 +108,12 @@ class Server:
         if len(data) < masks + n * self.actions:
             raise self.failure()
         more = int.from_bytes(data[:4], "little")
+        metrics = json.loads(self.output.read(more)) if more else {}
+        self.interrupted = False
         return Frame(
             np.ndarray((n, self.size), "<f4", data, 4),
             np.ndarray(n, "<f4", data, rewards),
             bytes(data[ended:masks]),
             np.ndarray((n, self.actions), np.int8, data, masks),
-            json.loads(self.output.read(more)) if more else {},
+            metrics,
         )

@@ -12,6 +12,8 @@ type Seat struct {
 	Reward      float64 // earned since it was last asked
 
 	Ask func() (action []float32)
+	// Settle, if set, adds to the reward what the last action has earned, once an episode is over.
+	Settle func()
 }
 
 // Reach bounds every number of an observation, on both sides.
