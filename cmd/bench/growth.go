@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 )
 
@@ -30,7 +29,8 @@ func (b *bench) growth() error {
 		if err != nil {
 			return err
 		}
-		b.report(s[1].cpu <= 30*s[0].cpu, "30", "%s: %s", model[0], fmt.Sprintf("%.2f s and %.0f MB, then %.2f s and %.0f MB: %.0f times", s[0].cpu, s[0].megabytes, s[1].cpu, s[1].megabytes, s[1].cpu/s[0].cpu))
+		b.report(s[1].cpu <= 30*s[0].cpu, "30", "%s: %.2f s and %.0f MB, then %.2f s and %.0f MB: %.0f times",
+			model[0], s[0].cpu, s[0].megabytes, s[1].cpu, s[1].megabytes, s[1].cpu/s[0].cpu)
 	}
 	return nil
 }

@@ -19,7 +19,9 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd.Flags().Func("settings", "the environment's, as a `JSON` object", func(text string) error { return json.Unmarshal([]byte(text), &e.Settings) })
 	cmd.Flags().Func("copies", "step `N` simulations with each message (default 1)", positive(&e.Copies))
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		runtime.GOMAXPROCS(1) // it works in turn with its client, and idle threads would only spin between the steps
+		if e.Copies == 1 {
+			runtime.GOMAXPROCS(1) // idle threads would only spin between such short steps
+		}
 		return scenarios.Serve(cmd.Context(), args[0], load(), e, cmd.InOrStdin(), a.stdout)
 	}
 	return cmd

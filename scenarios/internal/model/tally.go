@@ -51,6 +51,9 @@ func (s *tally) add(o *cluster.Outcome) {
 	}
 
 	if s.measured <= exactUpTo {
+		if n := len(s.responses); n == cap(s.responses) {
+			s.responses = slices.Grow(s.responses, min(7*n, exactUpTo-n)) // moving it often would touch much new memory
+		}
 		s.responses = append(s.responses, response)
 		return
 	}

@@ -67,8 +67,14 @@ func gantt(e entry, g *study.Gantt, to float64, windowed bool) *chart {
 		parts = append(parts, "Solid tasks are on the critical path.")
 	}
 	c.Caption = sentences(parts...)
+	rows := map[int][]study.Bar{}
+	for _, b := range g.Bars {
+		if b.Start < to {
+			rows[b.Row] = append(rows[b.Row], b)
+		}
+	}
 	for row, size := range g.Sizes {
-		boxes, height := pack(slices.DeleteFunc(slices.Clone(g.Bars), func(b study.Bar) bool { return b.Row != row || b.Start >= to }), size)
+		boxes, height := pack(rows[row], size)
 		for _, b := range boxes {
 			level := func(y float64) float64 { return study.Round(float64(row) - 0.44 + 0.88*y/height) }
 			if len(g.Sizes) == 1 {
