@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"math"
+	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
@@ -66,9 +67,26 @@ func (v *View) Best(t workloads.Task, goal Goal) (Forecast, bool) {
 
 // bestByScan serves a task for which no tree can rank the machines.
 func (f *forecast) bestByScan(t *workloads.Task, goal Goal) (best Forecast, ok bool) {
-	n, least := f.cluster.node(t), engine.Horizon
-	for _, m := range f.cluster.machines {
-		if f.outlooks[m.id].speed == 0 || !m.size.Covers(t.Need) {
+	c := f.cluster
+	n, least, soonest := c.node(t), engine.Horizon, c.engine.Now()
+	// Only a machine that has some of the data can have it all before it has left its parents' own links.
+	f.holders = append(f.holders[:0], n.machine)
+	for _, d := range n.parents() {
+		if p := n.relative(d.Parent); p.progress == done {
+			from := &c.fabric.addresses[p.machine]
+			f.holders, soonest = append(f.holders, p.machine), max(soonest, c.engine.Now().Add(from.Transfer(d.Data, from)))
+		}
+	}
+	var speed float64
+	var takes engine.Time
+	for id := range f.outlooks {
+		o, m := &f.outlooks[id], c.machines[id]
+		if o.speed == 0 {
+			continue
+		} else if o.speed != speed && goal == EarliestFinish && n.runtimes() == nil {
+			speed, takes = o.speed, duration(t.Length, o.speed)
+		}
+		if ok && goal != ShortestRun && max(soonest, o.opens).Add(takes) >= least && !slices.Contains(f.holders, MachineID(id)) || !m.size.Covers(t.Need) {
 			continue
 		}
 		s := f.predictLinked(t, n, m)
@@ -86,6 +104,7 @@ type forecast struct {
 	outlooks []outlook
 	trees    [2]*outlookTree // by number, by speed
 	shares   []Share
+	holders  []MachineID
 }
 
 func (c *Cluster) forecast() *forecast {

@@ -182,6 +182,9 @@ func (u *Users) step() {
 			u.done(&cluster.PolicyError{Slot: "service", Problem: fmt.Sprintf("gave user %d move %d, which is not allowed, at step %d", i, t.Move, step)})
 			return
 		}
+		if ahead := i + 8; ahead < len(u.people) { // many users' tastes do not fit in the cache
+			engine.Prefetch(&u.utilitiesOf(ahead, u.people[ahead].context)[u.people[ahead].profile])
+		}
 		own.profile = u.Menu.After(own.profile, t.Move)
 		own.utility = u.utilitiesOf(i, own.context)[own.profile]
 		if u.Observe != nil {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/market"
 	"github.com/virga/virga/policies/internal/learn"
 )
@@ -74,6 +75,10 @@ func (s *sarsa) Begin(menu *market.Menu, users, contexts int, r *rand.Rand) {
 	}
 }
 
+func (s *sarsa) state(t *market.Turn) int {
+	return (int(t.User)*s.contexts+int(t.Context))*s.profiles + int(t.Profile)
+}
+
 func (s *sarsa) Advise(turns []market.Turn) {
 	softmax, step, temperature := s.Explore == "softmax", int32(-1), 0.0
 	for i := range turns {
@@ -81,7 +86,11 @@ func (s *sarsa) Advise(turns []market.Turn) {
 		if t.Step != step {
 			step, temperature = t.Step, s.temperature(float64(t.Step))
 		}
-		state, action := (int(t.User)*s.contexts+int(t.Context))*s.profiles+int(t.Profile), 0
+		if ahead := i + 8; ahead < len(turns) { // many users' tables do not fit in the cache
+			engine.Prefetch(&s.table.Values.Row(s.state(&turns[ahead]))[0])
+			engine.Prefetch(&s.table.Values.Data[s.taken[turns[ahead].User]])
+		}
+		state, action := s.state(t), 0
 		if softmax {
 			action = s.table.Softmax(state, temperature, s.r)
 		} else {

@@ -167,7 +167,7 @@ func (p *pairing) end(e event) {
 	}
 	task.length = (to - from).Seconds()
 	task.estimate = task.length
-	t.records = append(t.records, task)
+	t.records = append(t.grown(), task)
 }
 
 const noRequest = "no CPU request; takes a millionth of a core"

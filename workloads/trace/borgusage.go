@@ -42,7 +42,7 @@ func (r *usageReader) read(s shard) (count int) {
 		key := instanceKey{task.job, task.index}
 		r.windows[key]++
 		task.attempt = r.windows[key]
-		t.records = append(t.records, task)
+		t.records = append(t.grown(), task)
 		r.microseconds += float64((to - from) / 1000)
 		r.cpus += task.cores
 		r.memory += task.memory

@@ -175,7 +175,7 @@ func (r *taskListReader) readTask() {
 	if task.priority = int16(priority); int64(task.priority) != priority {
 		rows.FailCell(r.priority, fmt.Sprintf("must be from %d to %d", math.MinInt16, math.MaxInt16))
 	}
-	if t.records = append(t.records, task); r.parents != text.Absent {
+	if t.records = append(t.grown(), task); r.parents != text.Absent {
 		r.readParents(t.TaskName(int32(len(t.records) - 1)))
 	}
 	if r.deadline.Column != text.Absent {

@@ -67,7 +67,7 @@ func (r etcReader) read(s shard) (rows int) {
 	for i := range tasks {
 		task := record{job: int64(i), cores: 1}
 		t.setRuntimes(&task, values[i*machines:][:machines])
-		t.records = append(t.records, task)
+		t.records = append(t.grown(), task)
 	}
 	return len(values)
 }

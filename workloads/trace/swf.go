@@ -127,7 +127,7 @@ func (r *jobLogReader) readJob(s shard, fields [][]byte) {
 // add keeps a job that asked for so many seconds, if above 0.
 func (r *jobLogReader) add(job record, asked float64) {
 	job.estimate = max(job.length, asked)
-	r.trace.records, r.work, r.widest = append(r.trace.records, job), r.work+job.length*job.cores, max(r.widest, job.cores)
+	r.trace.records, r.work, r.widest = append(r.trace.grown(), job), r.work+job.length*job.cores, max(r.widest, job.cores)
 	if asked <= 0 {
 		r.unasked++
 	} else if asked < job.length {

@@ -201,6 +201,14 @@ func sortByArrival(records []record) {
 	}
 }
 
+// grown gives the records with room for one more. They double, since append would copy millions of them a dozen times.
+func (t *Trace) grown() []record {
+	if len(t.records) < cap(t.records) {
+		return t.records
+	}
+	return append(make([]record, 0, max(16, 2*len(t.records))), t.records...)
+}
+
 func (t *Trace) warn(format string, args ...any) {
 	if w := fmt.Sprintf(format, args...); !slices.Contains(t.Warnings, w) {
 		t.Warnings = append(t.Warnings, w)

@@ -81,7 +81,7 @@ func (r workflowReader) addJobs(s shard, jobs []job) {
 		}
 		task := record{length: j.length, estimate: j.length, cores: 1, flags: j.flags}
 		t.setName(&task, j.name)
-		t.records, total = append(t.records, task), total+j.length
+		t.records, total = append(t.grown(), task), total+j.length
 	}
 	for _, child := range jobs {
 		inputs := slices.Compact(slices.Sorted(slices.Values(child.inputs)))
