@@ -19,7 +19,7 @@ import (
 
 // Options are what all detectors have in common.
 type Options struct {
-	Period    engine.Time `key:"period" above:"0" doc:"between rounds; each adds a value to every VM's history"`
+	Period    engine.Time `key:"period" min:"0.001" doc:"between rounds; each adds a value to every VM's history"`
 	Selection string      `key:"selection" oneof:"least-time least-utilization random correlation" doc:"which VM leaves an overloaded host first"`
 	Target    string      `key:"target" oneof:"power-aware placement" doc:"how a VM's new host is found; the second is the scenario's placement policy"`
 	Spread    bool        `key:"spread" doc:"count against a target the power that the round's earlier moves add to it"`

@@ -44,7 +44,7 @@ func with[O, P any](slot string, defaults O, build func(O, int, *seat.Seat) P) e
 }
 
 type weightsOptions struct {
-	Period     engine.Time `key:"period" above:"0"`
+	Period     engine.Time `key:"period" min:"0.001"`
 	Pools      int         `key:"pools" min:"1" max:"100"`
 	Particles  int         `key:"particles" min:"2" max:"1000"`
 	Iterations int         `key:"iterations" min:"1" max:"1000000"`

@@ -66,7 +66,7 @@ func (d *dispatcher) observe(v *cluster.View, id cluster.TaskID) bool {
 }
 
 type scalerOptions struct {
-	Every    engine.Time `key:"period" above:"0"`
+	Every    engine.Time `key:"period" min:"0.001"`
 	Step     int         `key:"step" min:"1" max:"1000000"`
 	WaitCost float64     `key:"wait_cost" min:"0" max:"1e9"`
 }

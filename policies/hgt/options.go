@@ -18,7 +18,7 @@ import (
 type Options struct {
 	learner
 
-	Period engine.Time `key:"period" above:"0" doc:"between decisions"`
+	Period engine.Time `key:"period" min:"0.001" doc:"between decisions"`
 	Pools  int         `key:"pools" min:"1" max:"100" doc:"of whole hosts, each with its executor and its search"`
 	search.Swarm
 	Iterations int `key:"iterations" min:"1" max:"1000000" doc:"evaluations for each particle"`

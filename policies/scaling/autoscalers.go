@@ -10,7 +10,7 @@ import (
 
 // Options are what all autoscalers have in common.
 type Options struct {
-	Period      engine.Time `key:"period" above:"0" doc:"between decisions"`
+	Period      engine.Time `key:"period" min:"0.001" doc:"between decisions"`
 	CooldownOut engine.Time `key:"cooldown_out" doc:"after adding VMs, before it may add more"`
 	CooldownIn  engine.Time `key:"cooldown_in" doc:"after any change, before it may release some"`
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/virga/virga/scenarios/internal/spec"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated part of docs/policies.md, and add to testdata/promised.txt")
+var update = flag.Bool("update", false, "rewrite the generated part of docs/policies.md, and add to testdata/promises/names.txt")
 
 func page(t *testing.T, name string) (path, text string) {
 	path = filepath.Join("..", "..", "docs", name)

@@ -128,7 +128,7 @@ func TestAllThatWasPromisedIsStillThere(t *testing.T) {
 		cmd.InheritedFlags() // merges them into Flags
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { s.add("command %s --%s", cmd.Name(), f.Name) })
 	}
-	path := filepath.Join("testdata", "promised.txt")
+	path := filepath.Join("testdata", "promises", "names.txt")
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

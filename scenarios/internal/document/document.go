@@ -51,6 +51,9 @@ func Parse(text []byte) (Table, error) {
 }
 
 func parse(path string, data []byte) (Table, error) {
+	if nestsTooDeeply(data) {
+		return nil, fmt.Errorf("%s: tables and lists may nest at most %d deep%s", path, maxNesting, adviceOnKind(path))
+	}
 	var t Table
 	if err := toml.Unmarshal(data, &t); err != nil {
 		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
@@ -70,12 +73,21 @@ func readText(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
 }
 
+func adviceOnKind(path string) string {
+	if strings.EqualFold(filepath.Ext(path), ".toml") {
+		return ""
+	}
+	return `; if this is a trace, use "virga replay"`
+}
+
 // advice guesses the fix for a syntax error from the line that has it.
 func advice(path string, data []byte, line int) string {
 	lines := bytes.Split(data, []byte("\n"))
 	switch text := string(lines[max(0, min(line, len(lines))-1)]); {
-	case !strings.EqualFold(filepath.Ext(path), ".toml"):
-		return `; if this is a trace, use "virga replay"`
+	case adviceOnKind(path) != "":
+		return adviceOnKind(path)
+	case strings.Contains(strings.TrimSuffix(text, "\r"), "\r"):
+		return "; its lines end in a bare carriage return, so save it with Unix or Windows line ends"
 	case strings.ContainsAny(text, "“”‘’"):
 		return `; use straight quotes (")`
 	case strings.Contains(text, "\u00a0"):

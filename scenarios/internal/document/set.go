@@ -19,7 +19,7 @@ func Assign(t Table, assignment string) error {
 	}
 	var value any = strings.TrimSpace(text)
 	var parsed Table
-	if toml.Unmarshal([]byte("value="+text), &parsed) == nil && len(parsed) == 1 {
+	if !nestsTooDeeply([]byte(text)) && toml.Unmarshal([]byte("value="+text), &parsed) == nil && len(parsed) == 1 {
 		value = Clone(parsed["value"])
 	}
 	_, err := Set(t, key, anchor(key, value, "."))

@@ -29,7 +29,7 @@ type Market struct {
 	Demand  map[string]Rule `key:"demand"`
 	Traced  map[string]Rule `key:"traced"`
 
-	Period   engine.Time      `key:"period" above:"0"`
+	Period   engine.Time      `key:"period" min:"0.001"`
 	Patience Varying[seconds] `key:"patience"`
 	Duration Varying[seconds] `key:"duration"`
 	VM       *WinnersVM       `key:"vm"`
