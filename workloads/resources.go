@@ -76,13 +76,20 @@ func BytesIn(unit string) (bytes float64, ok bool) {
 	return 0, false
 }
 
-// String gives the size in the largest binary unit that divides it.
+// String gives the size exactly, in the largest unit that divides it.
 func (b Bytes) String() string {
-	units := []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB"}
-	for b != 0 && b%1024 == 0 && len(units) > 1 {
-		b, units = b/1024, units[1:]
+	reduce := func(base Bytes, units ...string) (Bytes, string) {
+		n := b
+		for n != 0 && n%base == 0 && len(units) > 1 {
+			n, units = n/base, units[1:]
+		}
+		return n, units[0]
 	}
-	return fmt.Sprintf("%d %s", int64(b), units[0])
+	n, unit := reduce(1024, "B", "KiB", "MiB", "GiB", "TiB", "PiB")
+	if decimal, decimalUnit := reduce(1000, "B", "kB", "MB", "GB", "TB"); decimal < n {
+		n, unit = decimal, decimalUnit
+	}
+	return fmt.Sprintf("%d %s", int64(n), unit)
 }
 
 // Resources are what a task needs or a machine has.

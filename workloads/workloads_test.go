@@ -165,3 +165,11 @@ func TestLayeredWorkflows(t *testing.T) {
 		t.Errorf("a task has %v parents", mean)
 	}
 }
+
+func TestSizesAreShownAsTheyWereTyped(t *testing.T) {
+	for size, want := range map[Bytes]string{0: "0 B", 1500: "1500 B", 8e9: "8 GB", 64 * GiB: "64 GiB", 1000 * MiB: "1000 MiB", 1536 * MiB: "1536 MiB", 100e6: "100 MB"} {
+		if got := size.String(); got != want {
+			t.Errorf("%s is shown as %s", want, got)
+		}
+	}
+}
