@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/google/btree"
@@ -28,10 +29,13 @@ type conservative struct {
 	ConservativeOptions
 	machines pooled
 	held     []workloads.Cores // by machine: what its tasks from here hold
+	counted  []workloads.Cores // as held, but 0 on a machine that is not open
+	busy     workloads.Cores   // their sum
 	running  *btree.BTreeG[expected]
 	runs     []expectedRun // by task
 
 	free       profile
+	margin     workloads.Cores // what may yet be booked before the ends that free leaves out could matter
 	reserved   []reservation // by start
 	unreserved []cluster.TaskID
 }
@@ -44,24 +48,30 @@ type reservation struct {
 }
 
 func (p *conservative) Schedule(v *cluster.View) {
-	p.held = reach(p.held, v.Machines())
+	p.held, p.counted = reach(p.held, v.Machines()), reach(p.counted, v.Machines())
+	for _, m := range v.Changed() {
+		p.count(v, m)
+	}
 	stale := p.free == nil || len(v.Changed()) > 0 || len(p.reserved) > 0 && p.reserved[0].start < v.Now()
 	for _, ended := range [...][]cluster.TaskID{v.Finished(), v.Interrupted()} {
 		for _, id := range ended {
 			run := p.runs[id]
 			p.running.Delete(expected{run.end, id})
-			p.hold(run.shares, -1)
+			p.hold(v, run.shares, -1)
 			stale = stale || run.end != v.Now()
 		}
 	}
 	p.machines.follow(v, func(m cluster.MachineID) workloads.Cores { return max(0, v.Free(m).Cores+p.held[m]) })
 	if first, ok := p.running.Min(); stale || ok && first.end <= v.Now() {
-		p.compress(v)
+		p.compress(v, 0)
 	}
 	p.free.forgetBefore(v.Now())
 	for p.unreserved = append(p.unreserved, v.Arrived()...); ; {
 		for ; len(p.unreserved) > 0 && len(p.reserved) < p.Depth; p.unreserved = p.unreserved[1:] {
 			t := v.Task(p.unreserved[0])
+			if t.Need.Cores > p.margin {
+				p.compress(v, t.Need.Cores)
+			}
 			p.reserve(v, reservation{id: p.unreserved[0], cores: t.Need.Cores, length: p.length(&t)})
 		}
 		if !p.startFirst(v) {
@@ -70,41 +80,64 @@ func (p *conservative) Schedule(v *cluster.View) {
 	}
 }
 
-func (p *conservative) hold(shares []cluster.Share, sign workloads.Cores) {
+func (p *conservative) hold(v *cluster.View, shares []cluster.Share, sign workloads.Cores) {
 	for _, share := range shares {
 		p.held[share.Machine] += sign * share.Cores
+		p.count(v, share.Machine)
 	}
 }
 
+func (p *conservative) count(v *cluster.View, m cluster.MachineID) {
+	p.busy -= p.counted[m]
+	if p.counted[m] = 0; v.Open(m) {
+		p.counted[m] = p.held[m]
+	}
+	p.busy += p.counted[m]
+}
+
 func (p *conservative) reserve(v *cluster.View, r reservation) {
-	if r.start = p.free.book(r.cores, p.machines.takes(r.length)); r.start == engine.Horizon && giveUp(v, r.id) {
+	p.margin -= r.cores
+	if r.start = p.free.book(r.cores, p.machines.takes(r.length), p.notBefore(r)); r.start == engine.Horizon && giveUp(v, r.id) {
 		return
 	}
 	at, _ := slices.BinarySearchFunc(p.reserved, r.start+1, func(other reservation, start engine.Time) int { return cmp.Compare(other.start, start) })
 	p.reserved = slices.Insert(p.reserved, at, r)
 }
 
-// compress makes the reservations anew in the order of their starts, so that none moves back unless the machines fall short.
-func (p *conservative) compress(v *cluster.View) {
-	cores := p.machines.cores
-	p.free = append(p.free[:0], stretch{from: v.Now()})
-	p.running.Ascend(func(r expected) bool {
-		var gives workloads.Cores
-		for _, share := range p.runs[r.id].shares {
-			if v.Open(share.Machine) {
-				gives += share.Cores
-			}
+// notBefore is the latest start of a reservation that asks for no more, which found no earlier room.
+func (p *conservative) notBefore(r reservation) engine.Time {
+	for i := len(p.reserved) - 1; i >= 0; i-- {
+		if other := &p.reserved[i]; other.cores <= r.cores && other.length <= r.length && other.start < engine.Horizon {
+			return other.start
 		}
+	}
+	return 0
+}
+
+// compress makes the reservations anew in the order of their starts, so that none moves back unless the machines fall short.
+// It reads the ends of running tasks only until so much is free that all reservations, and the coming one, fit side by side.
+func (p *conservative) compress(v *cluster.View, coming workloads.Cores) {
+	wanted := coming
+	for _, r := range p.reserved {
+		wanted += r.cores
+	}
+	p.free, p.margin = append(p.free[:0], stretch{v.Now(), p.machines.cores - p.busy}), math.MaxInt64
+	p.running.Ascend(func(r expected) bool {
 		last := p.free[len(p.free)-1]
+		if last.cores > wanted+wanted/4 { // with some to spare, so that not every arrival comes here
+			p.margin = last.cores
+			return false
+		}
 		if end := max(r.end, v.Now()+1); end > last.from {
 			p.free = append(p.free, stretch{end, last.cores})
 		}
-		p.free[len(p.free)-1].cores, cores = last.cores+gives, cores-gives
+		for _, share := range p.runs[r.id].shares {
+			if v.Open(share.Machine) {
+				p.free[len(p.free)-1].cores += share.Cores
+			}
+		}
 		return true
 	})
-	for i := range p.free {
-		p.free[i].cores += cores
-	}
 	before := slices.Clone(p.reserved)
 	p.reserved = p.reserved[:0]
 	for _, r := range before {
@@ -122,14 +155,14 @@ func (p *conservative) startFirst(v *cluster.View) bool {
 		return false
 	}
 	if p.reserved = slices.Delete(p.reserved, 0, 1); !ok {
-		p.compress(v)
+		p.compress(v, 0)
 		return true
 	}
 	end := v.Now().Add(p.machines.takes(r.length))
 	p.runs = reach(p.runs, int(r.id))
 	p.runs[r.id] = expectedRun{end, append(p.runs[r.id].shares[:0], shares...)}
 	p.running.ReplaceOrInsert(expected{end, r.id})
-	p.hold(shares, 1)
+	p.hold(v, shares, 1)
 	v.Start(r.id, shares...)
 	return true
 }
@@ -150,8 +183,10 @@ func (p *profile) forgetBefore(now engine.Time) {
 }
 
 // book takes cores at the earliest time at which they are free for long enough, or gives engine.Horizon.
-func (p *profile) book(cores workloads.Cores, takes engine.Time) engine.Time {
-	all, first, next := *p, 0, 0
+func (p *profile) book(cores workloads.Cores, takes, notBefore engine.Time) engine.Time {
+	all := *p
+	first, _ := slices.BinarySearchFunc(all, notBefore, func(s stretch, t engine.Time) int { return cmp.Compare(s.from, t) })
+	next := first
 	for ; first < len(all) && next < len(all) && (next == first || all[next].from < all[first].from.Add(takes)); next++ {
 		if all[next].cores < cores {
 			first = next + 1

@@ -173,7 +173,7 @@ func TestPresetsResembleTheirTraces(t *testing.T) {
 func TestReplayUnderEveryScheduler(t *testing.T) {
 	for name, tasks := range map[string]float64{"swf/DAS2-fs1-2003-1.swf.gz": 38_294, "google2011": 112_695} {
 		s, err := scenarios.Replay([]string{testenv.Data(t, "traces/"+name)}, 0.9, scenarios.Options{
-			Set: []string{"policies.scheduler=['" + strings.Join(schedulers, "','") + "']"},
+			Set: []string{"policies.scheduler=['" + strings.Join(schedulers, "','") + "']", "policies.scheduler.conservative.depth=30"}, // cost is its square
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -187,4 +187,13 @@ func TestReplayUnderEveryScheduler(t *testing.T) {
 			t.Errorf("%s: the mean wait is %v under fcfs and %v under easy", name, fcfs, easy)
 		}
 	}
+}
+
+// The value is that of a version which reads the ends of all running tasks, and searches from now for every reservation.
+func TestConservativeLosesNothingByItsShortcuts(t *testing.T) {
+	s, err := scenarios.Replay([]string{testenv.Data(t, "traces/swf/DAS2-fs1-2003-1.swf.gz")}, 0.9, scenarios.Options{Set: []string{"policies.scheduler=conservative"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	within(t, "the mean wait", run(t, s).metric(0, "wait_mean_s"), 286593.1554752653, 1e-6)
 }
