@@ -36,7 +36,7 @@ type conservative struct {
 
 	free       profile
 	margin     workloads.Cores // what may yet be booked before the ends that free leaves out could matter
-	reserved   []reservation // by start
+	reserved   []reservation   // by start
 	unreserved []cluster.TaskID
 }
 
