@@ -3,7 +3,6 @@ package model
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -150,15 +149,11 @@ func (in *Inputs) Digest(path string) (string, error) {
 	} else if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s: there is no such file; name each file, and no folder", path)
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
+	hash, err := study.HashFile(path)
+	if err == nil {
+		in.hashes[path] = hash
 	}
-	defer f.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, f)
-	in.hashes[path] = fmt.Sprintf("%x", hash.Sum(nil))
-	return in.hashes[path], err
+	return hash, err
 }
 
 // Files lists every file that has been read.

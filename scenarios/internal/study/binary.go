@@ -47,12 +47,12 @@ func ThisBinary() (Binary, error) {
 	if id := regexp.MustCompile(`(?:Go\x00\x00|Go build ID: ")((?:[\w-]{20}/){3}[\w-]{20})`).FindSubmatch(head); id != nil {
 		return Binary{Version(), string(id[1])}, nil
 	}
-	build, err := hashFile(path)
+	build, err := HashFile(path)
 	return Binary{Version(), build}, err
 }
 
-// hashFile gives a file's SHA-256.
-func hashFile(path string) (string, error) {
+// HashFile gives a file's SHA-256.
+func HashFile(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err

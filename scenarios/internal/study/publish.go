@@ -46,7 +46,7 @@ func (f *Folder) ledger() ledger {
 }
 
 func (f *Folder) owns(l ledger, name string) bool {
-	hash, err := hashFile(filepath.Join(f.Path, name))
+	hash, err := HashFile(filepath.Join(f.Path, name))
 	return err == nil && l[hash+" "+name]
 }
 

@@ -74,7 +74,7 @@ func load(folder, stage, id string, by Binary) *stored {
 func (s *stored) digest() (string, error) {
 	hashes := map[string]string{}
 	for name := range s.Files {
-		hash, err := hashFile(filepath.Join(s.folder, name))
+		hash, err := HashFile(filepath.Join(s.folder, name))
 		if err != nil {
 			return "", err
 		}
