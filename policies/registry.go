@@ -98,8 +98,8 @@ func fixed[O, P any](slot Slot, name, summary string, defaults O, build func(O) 
 	return Policy{slot, name, summary, defaults, func(options any, _ []byte) (any, error) { return build(options.(O)), nil }, nil}
 }
 
-// Learner describes a scheduler that is trained before it runs.
-func Learner[O training.Courses](name, summary string, defaults O,
+// LearnedScheduler describes a scheduler that is trained before it runs.
+func LearnedScheduler[O training.Courses](name, summary string, defaults O,
 	train func(context.Context, O, *training.Session) (training.Result, error), build func(O, []byte) (cluster.Scheduler, error)) Policy {
 	return learned(SchedulerSlot, name, summary, defaults, train, build)
 }

@@ -148,9 +148,9 @@ func (m *machine) settleOn(h *host) {
 	case l.spec.Power == nil:
 		m.meter = h.meter
 	case h.sleeper != nil:
-		m.cluster.fail(fmt.Errorf("VM %d has a power curve, and its host sleeps; move the curve to the host", m.id))
+		m.cluster.Fail(fmt.Errorf("VM %d has a power curve, and its host sleeps; move the curve to the host", m.id))
 	case h.meter != nil:
-		m.cluster.fail(fmt.Errorf("VM %d and its host both have a power curve; keep one", m.id))
+		m.cluster.Fail(fmt.Errorf("VM %d and its host both have a power curve; keep one", m.id))
 	}
 	m.connect()
 }

@@ -25,7 +25,7 @@ type ledger struct {
 
 func (a *audit) require(holds bool, format string, args ...any) {
 	if !holds {
-		a.cluster.fail(fmt.Errorf("audit failed at %v: %s; this is a fault in Virga, please report it", a.cluster.engine.Now(), fmt.Sprintf(format, args...)))
+		a.cluster.Fail(fmt.Errorf("audit failed at %v: %s; this is a fault in Virga, please report it", a.cluster.engine.Now(), fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -96,7 +96,7 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 		c.engine.RunUntil(until)
 		c.integrate(from, &c.level)
 	case c.engine.Pending() > 0:
-		c.fail(errors.New("the run would go past the limit of 146 years of simulated time; check the lengths, arrivals and speeds"))
+		c.Fail(errors.New("the run would go past the limit of 146 years of simulated time; check the lengths, arrivals and speeds"))
 	}
 	if c.err != nil {
 		return Result{}, c.err
@@ -108,7 +108,8 @@ func (c *Cluster) Run(ctx context.Context, until engine.Time) (Result, error) {
 // maxLive keeps the live tasks, at 64 bytes each, within the memory of an ordinary computer.
 const maxLive = 100_000_000
 
-func (c *Cluster) fail(err error) {
+// Fail ends the run with an error, such as one from something that shares its engine.
+func (c *Cluster) Fail(err error) {
 	if c.err == nil {
 		c.err, c.over = err, true
 	}
@@ -128,11 +129,11 @@ func (c *Cluster) readAhead(now engine.Time) bool {
 		return false
 	}
 	if t.Arrival < now || t.Need.Cores <= 0 || t.Need.Memory < 0 || !(t.Length >= 0) || t.Spans && t.Need.Cores%workloads.Core != 0 {
-		c.fail(fmt.Errorf("task %d arrives out of order, or has an impossible size: %+v", t.ID, t.Task))
+		c.Fail(fmt.Errorf("task %d arrives out of order, or has an impossible size: %+v", t.ID, t.Task))
 		return false
 	}
 	if t.Linked && (c.workflows.find == nil || t.Spans || t.Standing) {
-		c.fail(fmt.Errorf("task %d is linked, so it needs Config.Workflows, and can neither span nor stand", t.ID))
+		c.Fail(fmt.Errorf("task %d is linked, so it needs Config.Workflows, and can neither span nor stand", t.ID))
 		return false
 	}
 	c.upcoming, t.stage = id, upcoming
@@ -143,7 +144,7 @@ func (c *Cluster) arrive() {
 	now := c.engine.Now()
 	for {
 		if c.live == maxLive {
-			c.fail(errors.New("more than 100,000,000 tasks would be live at once; spread the arrivals, or add machines"))
+			c.Fail(errors.New("more than 100,000,000 tasks would be live at once; spread the arrivals, or add machines"))
 			return
 		}
 		id := c.upcoming

@@ -100,7 +100,7 @@ func (v *View) WakeAt(at engine.Time) {
 }
 
 // Fail ends the run with an error of the scheduler's own.
-func (v *View) Fail(err error) { v.cluster.fail(err) }
+func (v *View) Fail(err error) { v.cluster.Fail(err) }
 
 func (v *View) refuse(format string, args ...any) {
 	v.cluster.refuse("scheduler", format, args...)

@@ -55,7 +55,7 @@ func (c *Cluster) followOutages(host int, next Outages) {
 	draw := func() {
 		var works engine.Time
 		if works, down = next(); works < 0 || down < 0 {
-			c.fail(errors.New("the times of a host's outages must be 0 or more"))
+			c.Fail(errors.New("the times of a host's outages must be 0 or more"))
 			return
 		}
 		timer.after(works)

@@ -82,6 +82,3 @@ func (c *Cluster) tellImages(h *host, awake bool) {
 		c.images.Pause(h.id)
 	}
 }
-
-// Fail ends the run with an error from something that shares its engine.
-func (c *Cluster) Fail(err error) { c.fail(err) }

@@ -53,7 +53,7 @@ func (c *Cluster) HasRoom(vm VM) bool {
 // Lease places a VM now, or reports that the placer found no host. A scheduler may see the number of one that has ended again.
 func (c *Cluster) Lease(lease Lease) bool {
 	if err := lease.check(); err != nil || lease.Power != nil || lease.Term < 0 {
-		c.fail(cmp.Or(err, errors.New("a leased VM needs a term of 0 or more, and can have no power curve")))
+		c.Fail(cmp.Or(err, errors.New("a leased VM needs a term of 0 or more, and can have no power curve")))
 		return false
 	}
 	m := c.spareMachine()
@@ -121,7 +121,7 @@ func (c *Cluster) EndLeases(err error) {
 		c.sizes.add(c.hosts[i].size(), -1)
 	}
 	if c.leases.open, c.recovery.last = false, c.engine.Now(); err != nil {
-		c.fail(err)
+		c.Fail(err)
 	}
 	if len(c.machines) > 0 {
 		c.tell(0) // tasks that it holds may have become hopeless

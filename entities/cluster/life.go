@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -82,21 +81,6 @@ func (c *Cluster) build(p Platform) error {
 		c.large = &warmer{homes: homes}
 	}
 	return nil
-}
-
-// AddVM creates a VM during the run. It asks for a host at its Start, or at once if that has passed.
-func (c *Cluster) AddVM(vm VM) (MachineID, error) {
-	if !c.virtual {
-		return 0, errors.New("tasks run directly on this cluster's hosts, so it cannot have VMs")
-	}
-	if err := vm.check(); err != nil {
-		return 0, err
-	}
-	c.tally.unbounded = true
-	h := new(home)
-	h.timer = c.engine.NewTimer(engine.Completion, h.finish)
-	c.add(h, new(life), vm)
-	return h.id, nil
 }
 
 func (c *Cluster) add(h *home, l *life, vm VM) {
@@ -314,7 +298,7 @@ func (c *Cluster) retime(h *host, settle func(*machine)) {
 
 func (c *Cluster) checkSpeed(share float64) bool {
 	if !(share > 0 && share <= 1) {
-		c.fail(fmt.Errorf("a speed must be above 0 and at most 1, not %v", share))
+		c.Fail(fmt.Errorf("a speed must be above 0 and at most 1, not %v", share))
 	}
 	return c.err == nil
 }

@@ -28,15 +28,10 @@ func TestAVMIsCreatedBootedPausedAndReleased(t *testing.T) {
 func TestAReleasedVMMakesRoomForAnother(t *testing.T) {
 	one := hardware(1)
 	tr := trial{
-		Platform: Platform{Hosts: []Host{{Hardware: one}}, VMs: []VM{{Hardware: one}, {Hardware: one, Start: 5 * second}}},
+		Platform: Platform{Hosts: []Host{{Hardware: one}}, VMs: []VM{{Hardware: one}, {Hardware: one, Start: 5 * second}, {Hardware: one, Start: 11 * second, Boot: 4 * second}}},
 		tasks:    []workloads.Task{job(0, 10, 1, 0), job(12, 1, 1, 2)},
 		events: map[float64]func(*Cluster){
 			1: func(c *Cluster) { c.Release(0) },
-			11: func(c *Cluster) {
-				if id, err := c.AddVM(VM{Hardware: one, Boot: 4 * second}); id != 2 || err != nil {
-					t.Errorf("AddVM gave %v, %v", id, err)
-				}
-			},
 		},
 	}
 	r := tr.run(t)

@@ -65,7 +65,7 @@ type PolicyError struct {
 func (e *PolicyError) Error() string { return "the " + e.Slot + " policy " + e.Problem }
 
 func (c *Cluster) refuse(slot, format string, args ...any) {
-	c.fail(&PolicyError{slot, fmt.Sprintf(format, args...) + " at " + c.engine.Now().String()})
+	c.Fail(&PolicyError{slot, fmt.Sprintf(format, args...) + " at " + c.engine.Now().String()})
 }
 
 func (c *Cluster) askPlacer(placer Placer, r *Request) (host int, ok bool) {

@@ -16,7 +16,7 @@ type Result struct {
 	End      engine.Time
 	Makespan engine.Time // the last completion
 	// MakespanBound is a time before which no policy could finish the admitted tasks.
-	// It is 0 if some did not complete, or if VMs were added that the platform does not list.
+	// It is 0 if some did not complete, or if VMs were leased.
 	MakespanBound engine.Time
 
 	Utilization   float64 // MIPS in use over total MIPS, of the hosts if there are any
@@ -155,7 +155,7 @@ func (c *Cluster) endLiveTasks(ctx context.Context) {
 	}
 	for n := 1; c.upcoming != noTask; n++ {
 		if n%4096 == 0 && ctx.Err() != nil {
-			c.fail(ctx.Err())
+			c.Fail(ctx.Err())
 			return
 		}
 		id := c.upcoming

@@ -36,7 +36,7 @@ func (s *service) read() (ok bool) {
 	if s.share, s.lasts, ok = s.machine.life.spec.Utilization(); !ok {
 		s.share, s.lasts = 0, 0
 	} else if !(s.share >= 0 && s.share <= 1) || s.lasts <= 0 {
-		s.machine.cluster.fail(errors.New("a utilization must be from 0 to 1, and last for some time"))
+		s.machine.cluster.Fail(errors.New("a utilization must be from 0 to 1, and last for some time"))
 		s.share, s.lasts = 0, engine.Horizon
 	}
 	return ok

@@ -98,7 +98,7 @@ func (c *Cluster) arriveLinked(id TaskID, t *task) {
 	}
 	switch reason := c.sizes.shortage(&t.Task); {
 	case n.runtimes() != nil && len(n.runtimes()) != len(c.machines):
-		c.fail(fmt.Errorf("task %d has run times for %d machines, but there are %d", t.ID, len(n.runtimes()), len(c.machines)))
+		c.Fail(fmt.Errorf("task %d has run times for %d machines, but there are %d", t.ID, len(n.runtimes()), len(c.machines)))
 	case n.progress == lost:
 		c.endUnstarted(t, Failed, orphaned)
 		c.tasks.recycle(id)

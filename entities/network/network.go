@@ -23,10 +23,9 @@ func New(e *engine.Engine, contention bool) *Network {
 	return n
 }
 
-// A Link carries data in one direction. It belongs to the first network that uses it.
-type Link struct {
-	Bandwidth float64 // bytes a second, above 0
-	Latency   engine.Time
+// A link carries data in one direction. It belongs to the first network that uses it.
+type link struct {
+	bandwidth float64 // bytes a second, above 0
 
 	crossings []crossing
 	filling
@@ -41,7 +40,7 @@ type crossing struct {
 type flow struct {
 	network *Network
 	timer   engine.Timer
-	path    []*Link
+	path    []*link
 	places  []int // in each link's crossings, while it is on them
 	done    func()
 	use     uint32 // tells a Flow from those that had this memory before
@@ -59,28 +58,16 @@ type Flow struct {
 }
 
 // unhindered is how long data takes with its path to itself, latency aside.
-func unhindered(size workloads.Bytes, path []*Link) engine.Time {
+func unhindered(size workloads.Bytes, path []*link) engine.Time {
 	var slowest float64
 	for _, l := range path {
-		slowest = max(slowest, float64(size)/l.Bandwidth)
+		slowest = max(slowest, float64(size)/l.bandwidth)
 	}
 	return engine.Seconds(slowest)
 }
 
-func latency(path []*Link) (total engine.Time) {
-	for _, l := range path {
-		total = total.Add(l.Latency)
-	}
-	return total
-}
-
-// Send starts a transfer over a path on which no link recurs, and calls done when the last byte has arrived:
-// in the phase of completions, and never before Send returns.
-func (n *Network) Send(size workloads.Bytes, path []*Link, done func()) Flow {
-	return n.send(size, path, latency(path), done)
-}
-
-func (n *Network) send(size workloads.Bytes, path []*Link, wait engine.Time, done func()) Flow {
+// send starts a transfer, after a wait, over a path on which no link recurs.
+func (n *Network) send(size workloads.Bytes, path []*link, wait engine.Time, done func()) Flow {
 	var f *flow
 	if last := len(n.spare) - 1; last >= 0 {
 		f, n.spare = n.spare[last], n.spare[:last]

@@ -11,8 +11,9 @@ import (
 )
 
 type transfer struct {
-	path             []*Link
+	path             []*link
 	megabytes, start float64
+	latency          engine.Time
 	cancel           float64 // when, if above 0
 }
 
@@ -22,7 +23,7 @@ func finishes(contention bool, transfers ...transfer) []float64 {
 	n, times := New(e, contention), make([]float64, len(transfers))
 	for i, t := range transfers {
 		e.At(engine.Seconds(t.start), engine.Arrival, func() {
-			f := n.Send(workloads.Bytes(t.megabytes*1e6), t.path, func() { times[i] = e.Now().Seconds() })
+			f := n.send(workloads.Bytes(t.megabytes*1e6), t.path, t.latency, func() { times[i] = e.Now().Seconds() })
 			if t.cancel > 0 {
 				e.At(engine.Seconds(t.cancel), engine.Failure, f.Cancel)
 			}
@@ -39,27 +40,29 @@ func want(t *testing.T, name any, got []float64, want ...float64) {
 	}
 }
 
-func link(megabytes float64, milliseconds engine.Time) *Link {
-	return &Link{Bandwidth: megabytes * 1e6, Latency: milliseconds * engine.Millisecond}
+func rated(megabytes float64) *link { return &link{bandwidth: megabytes * 1e6} }
+
+func (t transfer) after(milliseconds engine.Time) transfer {
+	t.latency = milliseconds * engine.Millisecond
+	return t
 }
 
-func over(megabytes, start float64, path ...*Link) transfer {
+func over(megabytes, start float64, path ...*link) transfer {
 	return transfer{path: path, megabytes: megabytes, start: start}
 }
 
 // The answers of N1 to N3 were calculated by hand, and SimGrid's model CM02 gives the same.
 func TestMaxMinFairness(t *testing.T) {
-	b := link(100, 0)
-	n1 := []transfer{over(100, 0, link(1000, 0), b), over(300, 0, link(1000, 0), b), over(200, 0, link(20, 0), b)}
+	b := rated(100)
+	n1 := []transfer{over(100, 0, rated(1000), b), over(300, 0, rated(1000), b), over(200, 0, rated(20), b)}
 	want(t, "N1", finishes(true, n1...), 2.5, 5, 10)
 	want(t, "N1 without contention", finishes(false, n1...), 1, 3, 10)
 	want(t, "N2", finishes(true, over(500, 0, b), over(200, 1, b), over(50, 2.5, b)), 7.5, 5.5, 4)
-	n3 := func(l1, l2, l3 *Link) []float64 {
-		return finishes(true, over(100, 0, l1, l2, l3), over(400, 0, l1), over(60, 0, l2), over(300, 0, l3))
-	}
-	want(t, "N3", n3(link(100, 0), link(40, 0), link(60, 0)), 13.0/3, 5, 3, 20.0/3)
-	want(t, "N3 with latency", n3(link(100, 10), link(40, 20), link(60, 5)), 4.358333333, 5.01, 3.005, 6.671666667)
-	want(t, "nothing to send, and nowhere to go", finishes(true, over(0, 1, link(1, 5)), over(9, 2)), 1.005, 2)
+	l1, l2, l3 := rated(100), rated(40), rated(60)
+	n3 := []transfer{over(100, 0, l1, l2, l3), over(400, 0, l1), over(60, 0, l2), over(300, 0, l3)}
+	want(t, "N3", finishes(true, n3...), 13.0/3, 5, 3, 20.0/3)
+	want(t, "N3 with latency", finishes(true, n3[0].after(10+20+5), n3[1].after(10), n3[2].after(20), n3[3].after(5)), 4.358333333, 5.01, 3.005, 6.671666667)
+	want(t, "nothing to send, and nowhere to go", finishes(true, over(0, 1, rated(1)).after(5), over(9, 2)), 1.005, 2)
 }
 
 func TestRacksAndTheCore(t *testing.T) {
@@ -79,10 +82,10 @@ func TestRacksAndTheCore(t *testing.T) {
 func naiveRates(transfers []transfer, active []int) map[int]float64 {
 	rates := map[int]float64{}
 	for rising := slices.Clone(active); len(rising) > 0; {
-		step, full := math.Inf(1), (*Link)(nil)
+		step, full := math.Inf(1), (*link)(nil)
 		for _, i := range rising {
 			for _, l := range transfers[i].path {
-				left, n := l.Bandwidth/1e6, 0.0
+				left, n := l.bandwidth/1e6, 0.0
 				for _, j := range active {
 					if slices.Contains(transfers[j].path, l) {
 						if left -= rates[j]; slices.Contains(rising, j) {
@@ -132,9 +135,9 @@ func naiveFinishes(transfers []transfer) []float64 {
 func TestSharingAgreesWithANaiveModel(t *testing.T) {
 	for seed := range uint64(200) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		links := make([]*Link, 3+r.IntN(12))
+		links := make([]*link, 3+r.IntN(12))
 		for i := range links {
-			links[i] = link(float64(10*(1+r.IntN(5))), 0)
+			links[i] = rated(float64(10 * (1 + r.IntN(5))))
 		}
 		transfers := make([]transfer, 25)
 		for i := range transfers {

@@ -11,8 +11,8 @@ import (
 // worked out again only as far as they go on changing; that ends in the one fair allocation (Charny, Clark and Jain, 1995).
 type sharing struct {
 	timer   engine.Timer
-	links   []*Link // whose level may be wrong
-	next    []*Link
+	links   []*link // whose level may be wrong
+	next    []*link
 	flows   []*flow // whose rate may be
 	allowed []float64
 }
@@ -26,7 +26,7 @@ type filling struct {
 // rounding is the relative change in a level that is not worth passing on.
 const rounding = 1e-13
 
-func (s *sharing) disturb(path []*Link, now engine.Time) {
+func (s *sharing) disturb(path []*link, now engine.Time) {
 	for _, l := range path {
 		s.list(l)
 	}
@@ -35,7 +35,7 @@ func (s *sharing) disturb(path []*Link, now engine.Time) {
 	}
 }
 
-func (s *sharing) list(l *Link) {
+func (s *sharing) list(l *link) {
 	if l.level == 0 {
 		l.level = math.Inf(1)
 	}
@@ -67,7 +67,7 @@ func (s *sharing) share() {
 }
 
 // allowed is the lowest level on the flow's path, but for one link.
-func (f *flow) allowed(except *Link) float64 {
+func (f *flow) allowed(except *link) float64 {
 	lowest := math.Inf(1)
 	for _, l := range f.path {
 		if l != except && l.level < lowest {
@@ -77,12 +77,12 @@ func (f *flow) allowed(except *Link) float64 {
 	return lowest
 }
 
-func (s *sharing) relevel(l *Link) {
+func (s *sharing) relevel(l *link) {
 	s.allowed = s.allowed[:0]
 	for _, f := range l.crossings {
 		s.allowed = append(s.allowed, f.allowed(l))
 	}
-	level := fill(l.Bandwidth, s.allowed)
+	level := fill(l.bandwidth, s.allowed)
 	lower, higher := min(level, l.level), max(level, l.level)
 	if higher <= lower*(1+rounding) {
 		return

@@ -18,13 +18,13 @@ type Tree struct {
 	Latency       engine.Time // of every transfer
 
 	hosts, racks []*duplex
-	core         *Link
-	path         []*Link
+	core         *link
+	path         []*link
 }
 
-type duplex struct{ up, down Link }
+type duplex struct{ up, down link }
 
-func newDuplex(up, down float64) *duplex { return &duplex{Link{Bandwidth: up}, Link{Bandwidth: down}} }
+func newDuplex(up, down float64) *duplex { return &duplex{link{bandwidth: up}, link{bandwidth: down}} }
 
 // A Port is where transfers begin and end: a host, or a guest on one. The zero value is unusable.
 type Port struct {
@@ -38,7 +38,7 @@ func (t *Tree) AddHost(up, down float64) Port {
 		t.racks = append(t.racks, newDuplex(t.RackBandwidth, t.RackBandwidth))
 	}
 	if t.core == nil {
-		t.core = &Link{Bandwidth: t.CoreBandwidth}
+		t.core = &link{bandwidth: t.CoreBandwidth}
 	}
 	t.hosts = append(t.hosts, newDuplex(up, down))
 	return Port{host: len(t.hosts) - 1}
@@ -46,19 +46,20 @@ func (t *Tree) AddHost(up, down float64) Port {
 
 // Bandwidths gives those of a port's host.
 func (t *Tree) Bandwidths(p Port) (up, down float64) {
-	return t.hosts[p.host].up.Bandwidth, t.hosts[p.host].down.Bandwidth
+	return t.hosts[p.host].up.bandwidth, t.hosts[p.host].down.bandwidth
 }
 
 // Guest gives a new port on the same host, behind links of its own.
 func (p Port) Guest(bandwidth float64) Port { return Port{p.host, newDuplex(bandwidth, bandwidth)} }
 
-// Send is Network.Send between two different ports.
+// Send starts a transfer between two different ports, and calls done when the last byte has arrived:
+// in the phase of completions, and never before Send returns.
 func (t *Tree) Send(n *Network, size workloads.Bytes, from, to Port, done func()) Flow {
 	t.path = t.appendPath(t.path[:0], from, to)
 	return n.send(size, t.path, t.Latency, done)
 }
 
-func (t *Tree) appendPath(path []*Link, from, to Port) []*Link {
+func (t *Tree) appendPath(path []*link, from, to Port) []*link {
 	if from.guest != nil && to.guest != nil {
 		path = append(path, &from.guest.up, &to.guest.down)
 	}
@@ -68,7 +69,7 @@ func (t *Tree) appendPath(path []*Link, from, to Port) []*Link {
 	if t.RackSize > 0 && from.host/t.RackSize != to.host/t.RackSize {
 		path = append(path, &t.racks[from.host/t.RackSize].up, t.core, &t.racks[to.host/t.RackSize].down)
 	}
-	return slices.DeleteFunc(path, func(l *Link) bool { return l.Bandwidth == 0 })
+	return slices.DeleteFunc(path, func(l *link) bool { return l.bandwidth == 0 })
 }
 
 // An Address is all that decides how long a transfer takes between two ports that have their path to themselves.
@@ -84,9 +85,9 @@ const anywhere = -1
 // Address gives that of a port whose links are as fast up as down.
 func (t *Tree) Address(p Port) Address {
 	limit := func(bandwidth float64) float64 { return cmp.Or(bandwidth, math.Inf(1)) }
-	a := Address{math.Inf(1), limit(t.hosts[p.host].up.Bandwidth), math.Inf(1), anywhere, anywhere, t.Latency}
+	a := Address{math.Inf(1), limit(t.hosts[p.host].up.bandwidth), math.Inf(1), anywhere, anywhere, t.Latency}
 	if a.own = a.ofHost; p.guest != nil {
-		a.own = limit(p.guest.up.Bandwidth)
+		a.own = limit(p.guest.up.bandwidth)
 	}
 	if t.RackSize > 0 {
 		a.ofRack = min(limit(t.RackBandwidth), limit(t.CoreBandwidth))

@@ -61,13 +61,13 @@ func trained[M Method](t testing.TB, m M) market.Mechanism {
 
 func truthfulRules(t *testing.T) map[string]rule {
 	return map[string]rule{
-		"g-vmpac-ii": vmpac{}, "ln-alloc": trained(t, Linear()).(*learned).rule, "lg-alloc": trained(t, Logistic()).(*learned).rule,
-		"dual-price": trained(t, DualPrice()).(*learned).rule, "no dual price": dualPrices{0, 0, 0},
+		"g-vmpac-ii": vmpac{}, "ln-alloc": trained(t, DefaultLinear()).(*learned).rule, "lg-alloc": trained(t, DefaultLogistic()).(*learned).rule,
+		"dual-price": trained(t, DefaultDualPrice()).(*learned).rule, "no dual price": dualPrices{0, 0, 0},
 	}
 }
 
 func papersSVM() SVMOptions {
-	o := SVM()
+	o := DefaultSVM()
 	o.C, o.Sigma = []float64{10}, []float64{8}
 	return o
 }
@@ -84,11 +84,11 @@ func hold(t testing.TB, m market.Mechanism, a *market.Auction) market.Outcome {
 
 func TestNoFalseBidPaysUnderATruthfulMechanism(t *testing.T) {
 	mechanisms := map[string]market.Mechanism{
-		"vcg": VCG(VCGOptions{ExactOptions: Exact()}), "vcg with a reserve": VCG(VCGOptions{Exact(), ReserveOptions{3}}),
+		"vcg": VCG(VCGOptions{ExactOptions: DefaultExact()}), "vcg with a reserve": VCG(VCGOptions{DefaultExact(), ReserveOptions{3}}),
 		"posted-price": PostedPrice(PostedOptions{Markup: 6, Prices: map[string]float64{"storage": 0.01}}),
 	}
 	for name, r := range truthfulRules(t) {
-		mechanisms[name] = &greedy{Greedy(), r}
+		mechanisms[name] = &greedy{DefaultGreedy(), r}
 		mechanisms[name+", stopping, with a reserve"] = &greedy{GreedyOptions{"stop", "critical", ReserveOptions{2}}, r}
 	}
 	for name, m := range mechanisms {
@@ -140,7 +140,7 @@ func TestTheAuditCatchesUntruthfulMechanisms(t *testing.T) {
 			t.Errorf("%s: the audit found %+v, which gains %v", name, worst, gain)
 		}
 	}
-	if _, err := market.Audit(t.Context(), Optimal(Exact()), synthetic(engine.Stream(1, ""), 5, 1), 1, engine.Stream(1, "")); !errors.Is(err, market.ErrNoPayments) {
+	if _, err := market.Audit(t.Context(), Optimal(DefaultExact()), synthetic(engine.Stream(1, ""), 5, 1), 1, engine.Stream(1, "")); !errors.Is(err, market.ErrNoPayments) {
 		t.Error(err)
 	}
 }
@@ -169,10 +169,10 @@ func TestVCGFollowsItsDefinitionAmongTwins(t *testing.T) {
 		for i := range a.Bids {
 			a.Bids[i].Bundle = a.Bids[r.IntN(min(4, i+1))].Bundle
 		}
-		o := hold(t, VCG(VCGOptions{ExactOptions: Exact()}), a)
+		o := hold(t, VCG(VCGOptions{ExactOptions: DefaultExact()}), a)
 		for i, b := range a.Bids {
 			others := &market.Auction{Supply: a.Supply, Bids: slices.Delete(slices.Clone(a.Bids), i, i+1)}
-			if want := b.Price - a.Welfare(o.Won) + others.Welfare(hold(t, Optimal(Exact()), others).Won); o.Won[i] && math.Abs(o.Payments[i]-want) > 1e-9 {
+			if want := b.Price - a.Welfare(o.Won) + others.Welfare(hold(t, Optimal(DefaultExact()), others).Won); o.Won[i] && math.Abs(o.Payments[i]-want) > 1e-9 {
 				t.Fatalf("seed %d: bidder %d pays %v, not %v", seed, i, o.Payments[i], want)
 			}
 		}
@@ -181,7 +181,7 @@ func TestVCGFollowsItsDefinitionAmongTwins(t *testing.T) {
 
 func TestAnUnfinishedSearchSaysSo(t *testing.T) {
 	a := synthetic(engine.Stream(3, ""), 500, 1)
-	cut, whole := hold(t, VCG(VCGOptions{ExactOptions: ExactOptions{1}}), a), hold(t, Optimal(Exact()), a)
+	cut, whole := hold(t, VCG(VCGOptions{ExactOptions: ExactOptions{1}}), a), hold(t, Optimal(DefaultExact()), a)
 	if short := a.Welfare(whole.Won) - a.Welfare(cut.Won); cut.Gap <= 0 || cut.PaymentGap <= 0 || short > cut.Gap+1e-9 || whole.Gap != 0 {
 		t.Errorf("%v short of the optimum, with gaps of %v and %v", short, cut.Gap, cut.PaymentGap)
 	}
@@ -226,7 +226,7 @@ func TestLogisticRegressionFindsTheTrueOdds(t *testing.T) {
 
 func TestDealingGivesEverySetTheSameMix(t *testing.T) {
 	pool := synthetic(engine.Stream(6, ""), 5000, 1)
-	train, validate := Learning().deal(pool)
+	train, validate := defaultLearner().deal(pool)
 	if len(train) != 8 || len(validate) != 2 {
 		t.Fatal(len(train), len(validate))
 	}
@@ -240,15 +240,15 @@ func TestDealingGivesEverySetTheSameMix(t *testing.T) {
 
 func TestModelsThatDoNotSuitAreRefused(t *testing.T) {
 	pool := synthetic(engine.Stream(7, ""), 200, 1)
-	linear, _ := train(t, Linear(), pool)
+	linear, _ := train(t, DefaultLinear(), pool)
 	notes := map[string]string{"policy": "lg-alloc", "resources": "cpu"}
-	_, other := New(Logistic(), linear)
-	_, falling := New(Logistic(), learn.Tensors{"theta": tensor(1, []float64{0, -1, -1}), "power": tensor(1, []float64{2})}.Encode(notes))
-	_, short := New(Logistic(), learn.Tensors{"theta": tensor(1, []float64{1})}.Encode(notes))
-	m, _ := New(Linear(), linear)
+	_, other := New(DefaultLogistic(), linear)
+	_, falling := New(DefaultLogistic(), learn.Tensors{"theta": tensor(1, []float64{0, -1, -1}), "power": tensor(1, []float64{2})}.Encode(notes))
+	_, short := New(DefaultLogistic(), learn.Tensors{"theta": tensor(1, []float64{1})}.Encode(notes))
+	m, _ := New(DefaultLinear(), linear)
 	_, resources := m.Clear(t.Context(), &market.Auction{Supply: market.Supply{Resources: []string{"cpu", "gpu", "memory"}}})
 	plenty := &market.Auction{Supply: market.Supply{Resources: pool.Resources, Capacity: []workloads.Quantity{1e15, 1e15, 1e15}, UnitCost: make([]float64, 3)}, Bids: pool.Bids}
-	_, unscarce := train(t, Logistic(), plenty)
+	_, unscarce := train(t, DefaultLogistic(), plenty)
 	for want, err := range map[string]error{`a model of "ln-alloc"`: other, "does not rise": falling, "damaged": short, "not on cpu, gpu": resources, "need winners and losers": unscarce} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, not %q", err, want)
@@ -257,7 +257,7 @@ func TestModelsThatDoNotSuitAreRefused(t *testing.T) {
 }
 
 func TestARefitFollowsANewScarcity(t *testing.T) {
-	m, r := trained(t, Linear()).(*learned), engine.Stream(8, "")
+	m, r := trained(t, DefaultLinear()).(*learned), engine.Stream(8, "")
 	tight := synthetic(r, 2000, 5)
 	before := tight.Welfare(hold(t, m, tight).Won)
 	if err := cmp.Or(m.Learn(t.Context(), synthetic(r, 2, 1)), m.Learn(t.Context(), synthetic(r, 3000, 5))); err != nil || m.refits != 1 {

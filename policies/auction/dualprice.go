@@ -13,9 +13,9 @@ import (
 // DualPriceOptions are those of the rule that learns what each resource is worth in the linear relaxation.
 type DualPriceOptions struct{ LearnerOptions }
 
-// DualPrice gives the default options. It solves no training set exactly, so it can afford a larger pool.
-func DualPrice() DualPriceOptions {
-	o := DualPriceOptions{Learning()}
+// DefaultDualPrice gives the default options. It solves no training set exactly, so it can afford a larger pool.
+func DefaultDualPrice() DualPriceOptions {
+	o := DualPriceOptions{defaultLearner()}
 	o.Pool = 50_000
 	return o
 }

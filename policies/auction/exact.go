@@ -17,8 +17,8 @@ type ExactOptions struct {
 	WorkLimit int64 `key:"work_limit" min:"1" max:"1e15" doc:"steps of search in one auction, some 100 million a second; what is unproven by then is reported"`
 }
 
-// Exact gives the default options.
-func Exact() ExactOptions { return ExactOptions{WorkLimit: 2e9} }
+// DefaultExact gives the default options.
+func DefaultExact() ExactOptions { return ExactOptions{WorkLimit: 2e9} }
 
 // VCGOptions are those of VCG.
 type VCGOptions struct {

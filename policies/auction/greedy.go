@@ -17,8 +17,8 @@ type GreedyOptions struct {
 	ReserveOptions
 }
 
-// Greedy gives the default options.
-func Greedy() GreedyOptions { return GreedyOptions{"skip", "critical", ReserveOptions{1}} }
+// DefaultGreedy gives the default options.
+func DefaultGreedy() GreedyOptions { return GreedyOptions{"skip", "critical", ReserveOptions{1}} }
 
 // A rule scores a bid by itself alone. If the score rises with the price, critical payments make it truthful.
 type rule interface {

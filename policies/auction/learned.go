@@ -20,9 +20,9 @@ type LearnerOptions struct {
 	Refit int `key:"refit" min:"0" max:"1000000" doc:"in a market with rounds, learn afresh from each so many bidders who have left; 0 is never"`
 }
 
-// Learning gives the default options.
-func Learning() LearnerOptions {
-	return LearnerOptions{GreedyOptions: Greedy(), Sampling: Sampling{Pool: 5000, Sets: 10, Validation: 2}}
+// defaultLearner gives the default options.
+func defaultLearner() LearnerOptions {
+	return LearnerOptions{GreedyOptions: DefaultGreedy(), Sampling: Sampling{Pool: 5000, Sets: 10, Validation: 2}}
 }
 
 func (o LearnerOptions) learner() LearnerOptions { return o }

@@ -16,9 +16,9 @@ type LinearOptions struct {
 	Lambda []float64 `key:"lambda" above:"0" max:"1e9" doc:"the penalties on the slopes to try"`
 }
 
-// Linear gives the default options.
-func Linear() LinearOptions {
-	return LinearOptions{Learning(), []float64{0.01, 0.1, 1, 3, 10, 30, 100}}
+// DefaultLinear gives the default options.
+func DefaultLinear() LinearOptions {
+	return LinearOptions{defaultLearner(), []float64{0.01, 0.1, 1, 3, 10, 30, 100}}
 }
 
 // Course is all that decides the model.

@@ -21,9 +21,9 @@ type LogisticOptions struct {
 	Power  float64   `key:"power" min:"0.1" max:"4" doc:"of the bid, as a feature"`
 }
 
-// Logistic gives the default options.
-func Logistic() LogisticOptions {
-	return LogisticOptions{Learning(), []float64{0.01, 0.1, 1, 3, 10, 30, 50}, 2}
+// DefaultLogistic gives the default options.
+func DefaultLogistic() LogisticOptions {
+	return LogisticOptions{defaultLearner(), []float64{0.01, 0.1, 1, 3, 10, 30, 50}, 2}
 }
 
 // Course is all that decides the model.

@@ -21,8 +21,10 @@ type SVMOptions struct {
 	Sigma []float64 `key:"sigma" min:"1e-6" max:"1e12" doc:"the widths of the Gaussian to try, in the units of demands and bids"`
 }
 
-// SVM gives the default options.
-func SVM() SVMOptions { return SVMOptions{Learning(), []float64{1, 10, 100}, []float64{8, 16, 32, 64}} }
+// DefaultSVM gives the default options.
+func DefaultSVM() SVMOptions {
+	return SVMOptions{defaultLearner(), []float64{1, 10, 100}, []float64{8, 16, 32, 64}}
+}
 
 // mostLandmarks bounds the kernel matrix, whose cost is cubic.
 const mostLandmarks = 2000

@@ -103,7 +103,7 @@ const (
 )
 
 func (t *trial) solve(charges bool, a *market.Auction) (market.Outcome, error) {
-	o, err := exact{VCGOptions{ExactOptions: Exact()}, charges}.Clear(t.ctx, a)
+	o, err := exact{VCGOptions{ExactOptions: DefaultExact()}, charges}.Clear(t.ctx, a)
 	if o.Gap+o.PaymentGap > 0 {
 		t.unproven++
 	}

@@ -31,8 +31,8 @@ type AdaptiveOptions struct {
 
 const usualHistory, enoughHistory = 30, 12
 
-// Adaptive gives the paper's options with a safety factor.
-func Adaptive(safety float64) AdaptiveOptions {
+// DefaultAdaptive gives the paper's options with a safety factor.
+func DefaultAdaptive(safety float64) AdaptiveOptions {
 	return AdaptiveOptions{Defaults(), safety, usualHistory, 0.7}
 }
 
@@ -91,8 +91,8 @@ type RegressionOptions struct {
 	Weights string `key:"weights" oneof:"tricube equal" doc:"of the rounds in the fit; the first favours recent ones"`
 }
 
-// LocalRegression gives the paper's options.
-func LocalRegression() RegressionOptions {
+// DefaultRegression gives the paper's options.
+func DefaultRegression() RegressionOptions {
 	return RegressionOptions{AdaptiveOptions{Defaults(), 1.2, 10, 0.7}, "tricube"}
 }
 

@@ -103,13 +103,13 @@ func (tr *trial) problem(t testing.TB) *problem {
 func planners() map[string]cluster.Scheduler {
 	o, all := Options{true}, map[string]cluster.Scheduler{}
 	for _, state := range []string{rawState, normalisedState, sharedState, fullState} {
-		learner := Recommended()
+		learner := DefaultReinforce()
 		learner.State, learner.PerDAG, learner.Episodes, learner.Samples = state, true, 8, 2
 		all[state], _ = Reinforce(learner, nil)
 	}
 	maps.Copy(all, map[string]cluster.Scheduler{
 		"heft": HEFT(o), "appending": HEFT(Options{}), "cpop": CPOP(o), "peft": PEFT(o), "heft-oct": HEFTWithOCT(o),
-		"restarts": Restarts(RestartOptions{o, 5}), "annealing": Annealing(AnnealingOptions{o, 3, 50, true}),
+		"restarts": RandomRestarts(RestartOptions{o, 5}), "annealing": Annealing(AnnealingOptions{o, 3, 50, true}),
 	})
 	return all
 }

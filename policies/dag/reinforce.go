@@ -29,13 +29,13 @@ type ReinforceOptions struct {
 
 type learner = training.Options
 
-// Recommended is the form that beats HEFT on workflows that it has not seen.
-func Recommended() ReinforceOptions {
+// DefaultReinforce is the form that beats HEFT on workflows that it has not seen.
+func DefaultReinforce() ReinforceOptions {
 	return ReinforceOptions{Options: Options{true}, State: fullState, Rollouts: 8, LearningRate: 0.01, Entropy: 0.03, Samples: 1}
 }
 
-// Literal is the form that Chen and Wang describe.
-func Literal() ReinforceOptions {
+// LiteralReinforce is the form that Chen and Wang describe.
+func LiteralReinforce() ReinforceOptions {
 	return ReinforceOptions{Options: Options{true}, State: rawState, Rollouts: 1, LearningRate: 0.001, Samples: 1}
 }
 

@@ -63,7 +63,7 @@ func unseen(t *testing.T, o ReinforceOptions, model []byte) (mean float64) {
 }
 
 func TestThePolicyLearnsToBeatHEFT(t *testing.T) {
-	o := Recommended()
+	o := DefaultReinforce()
 	o.Episodes = 4000
 	result := train(t, o, session())
 	untrained := unseen(t, o, newAgent(o, 4, engine.Stream(1, "")).encode(nil))
@@ -78,7 +78,7 @@ func TestThePolicyLearnsToBeatHEFT(t *testing.T) {
 }
 
 func TestImitationCopiesHEFT(t *testing.T) {
-	o := Recommended()
+	o := DefaultReinforce()
 	o.State, o.Imitation, o.Episodes = sharedState, 500, 1
 	if ratio := unseen(t, o, train(t, o, session()).Model); math.Abs(ratio-1) > 0.03 {
 		t.Errorf("the ratio is %.3f", ratio)
@@ -86,7 +86,7 @@ func TestImitationCopiesHEFT(t *testing.T) {
 }
 
 func TestAResumedTrainingGivesTheSameBytes(t *testing.T) {
-	o := Recommended()
+	o := DefaultReinforce()
 	o.Episodes, o.Imitation = 800, 10
 	whole, s, stop := train(t, o, session()), session(), errors.New("stop")
 	for _, at := range []float64{0.05, 0.5} {
@@ -109,13 +109,13 @@ func TestAResumedTrainingGivesTheSameBytes(t *testing.T) {
 }
 
 func TestAModelMustSuitThePolicy(t *testing.T) {
-	flat := Literal()
+	flat := LiteralReinforce()
 	small := newAgent(flat, 3, engine.Stream(1, "")).encode(nil)
 	for want, model := range map[string][]byte{
 		`trained with state = "raw", not "full"`: small, "damaged": small[:len(small)-1], "not a safetensors file": nil,
 		`a model of "other"`: learn.Networks{}.Encode(map[string]string{"policy": "other"}),
 	} {
-		if _, err := Reinforce(Recommended(), model); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Reinforce(DefaultReinforce(), model); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
@@ -168,7 +168,7 @@ func warmStep(t testing.TB, o ReinforceOptions) func() {
 }
 
 func TestATrainingStepAllocatesNothing(t *testing.T) {
-	for _, o := range []ReinforceOptions{Recommended(), Literal()} {
+	for _, o := range []ReinforceOptions{DefaultReinforce(), LiteralReinforce()} {
 		if n := testing.AllocsPerRun(20, warmStep(t, o)); n > 0 {
 			t.Errorf("a step in the %s state allocates %v times", o.State, n)
 		}
@@ -176,7 +176,7 @@ func TestATrainingStepAllocatesNothing(t *testing.T) {
 }
 
 func BenchmarkUpdateOf8RolloutsOf25TasksOn4Machines(b *testing.B) {
-	step := warmStep(b, Recommended())
+	step := warmStep(b, DefaultReinforce())
 	for b.ReportAllocs(); b.Loop(); {
 		step()
 	}

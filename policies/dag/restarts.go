@@ -10,7 +10,7 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// RestartOptions are those of Restarts.
+// RestartOptions are those of RandomRestarts.
 type RestartOptions struct {
 	Options
 	Schedules int `key:"schedules" min:"1" max:"100000000" doc:"how many to try"`
@@ -19,9 +19,9 @@ type RestartOptions struct {
 // Random reports that the plan depends on the seed.
 func (o RestartOptions) Random() bool { return o.Schedules > 2 }
 
-// Restarts is search with no learning, and so the control for a learner that may try as many schedules. It keeps
+// RandomRestarts is search with no learning, and so the control for a learner that may try as many schedules. It keeps
 // the best of HEFT's plan, that of HEFTWithOCT, and then those two in turn with noise on every score.
-func Restarts(o RestartOptions) cluster.Scheduler {
+func RandomRestarts(o RestartOptions) cluster.Scheduler {
 	return newScheduler(o.Options, func(ctx context.Context, p *problem, r *rand.Rand) (plan, error) {
 		return restarts(ctx, p, r, o.Schedules)
 	})

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/google/btree"
-
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/workloads"
@@ -22,17 +20,15 @@ type ConservativeOptions struct {
 // forward when one ends early. Reservations count cores, and name no machine. If a task's time has come and it fits on
 // none, it holds up the rest until it does.
 func Conservative(o ConservativeOptions) cluster.Scheduler {
-	return &conservative{ConservativeOptions: o, running: btree.NewG(16, expected.less)}
+	return &conservative{ConservativeOptions: o, running: newRunning()}
 }
 
 type conservative struct {
 	ConservativeOptions
 	machines pooled
 	held     []workloads.Cores // by machine: what its tasks from here hold
-	counted  []workloads.Cores // as held, but 0 on a machine that is not open
-	busy     workloads.Cores   // their sum
-	running  *btree.BTreeG[expected]
-	runs     []expectedRun // by task
+	busy     openCores         // of those
+	running  running
 
 	free       profile
 	margin     workloads.Cores // what may yet be booked before the ends that free leaves out could matter
@@ -48,18 +44,15 @@ type reservation struct {
 }
 
 func (p *conservative) Schedule(v *cluster.View) {
-	p.held, p.counted = reach(p.held, v.Machines()), reach(p.counted, v.Machines())
+	p.held = reach(p.held, v.Machines())
 	for _, m := range v.Changed() {
-		p.count(v, m)
+		p.busy.set(v, m, p.held[m])
 	}
 	stale := p.free == nil || len(v.Changed()) > 0 || len(p.reserved) > 0 && p.reserved[0].start < v.Now()
-	for _, ended := range [...][]cluster.TaskID{v.Finished(), v.Interrupted()} {
-		for _, id := range ended {
-			run := p.runs[id]
-			p.running.Delete(expected{run.end, id})
-			p.hold(v, run.shares, -1)
-			stale = stale || run.end != v.Now()
-		}
+	for id := range ended(v) {
+		run := p.running.forget(id)
+		p.hold(v, run.shares, -1)
+		stale = stale || run.end != v.Now()
 	}
 	p.machines.follow(v, func(m cluster.MachineID) workloads.Cores { return max(0, v.Free(m).Cores+p.held[m]) })
 	if first, ok := p.running.Min(); stale || ok && first.end <= v.Now() {
@@ -83,16 +76,8 @@ func (p *conservative) Schedule(v *cluster.View) {
 func (p *conservative) hold(v *cluster.View, shares []cluster.Share, sign workloads.Cores) {
 	for _, share := range shares {
 		p.held[share.Machine] += sign * share.Cores
-		p.count(v, share.Machine)
+		p.busy.set(v, share.Machine, p.held[share.Machine])
 	}
-}
-
-func (p *conservative) count(v *cluster.View, m cluster.MachineID) {
-	p.busy -= p.counted[m]
-	if p.counted[m] = 0; v.Open(m) {
-		p.counted[m] = p.held[m]
-	}
-	p.busy += p.counted[m]
 }
 
 func (p *conservative) reserve(v *cluster.View, r reservation) {
@@ -121,7 +106,7 @@ func (p *conservative) compress(v *cluster.View, coming workloads.Cores) {
 	for _, r := range p.reserved {
 		wanted += r.cores
 	}
-	p.free, p.margin = append(p.free[:0], stretch{v.Now(), p.machines.cores - p.busy}), math.MaxInt64
+	p.free, p.margin = append(p.free[:0], stretch{v.Now(), p.machines.cores - p.busy.cores}), math.MaxInt64
 	p.running.Ascend(func(r expected) bool {
 		last := p.free[len(p.free)-1]
 		if last.cores > wanted+wanted/4 { // with some to spare, so that not every arrival comes here
@@ -131,7 +116,7 @@ func (p *conservative) compress(v *cluster.View, coming workloads.Cores) {
 		if end := max(r.end, v.Now()+1); end > last.from {
 			p.free = append(p.free, stretch{end, last.cores})
 		}
-		for _, share := range p.runs[r.id].shares {
+		for _, share := range p.running.runs[r.id].shares {
 			if v.Open(share.Machine) {
 				p.free[len(p.free)-1].cores += share.Cores
 			}
@@ -158,49 +143,7 @@ func (p *conservative) startFirst(v *cluster.View) bool {
 		p.compress(v, 0)
 		return true
 	}
-	end := v.Now().Add(p.machines.takes(r.length))
-	p.runs = reach(p.runs, int(r.id))
-	p.runs[r.id] = expectedRun{end, append(p.runs[r.id].shares[:0], shares...)}
-	p.running.ReplaceOrInsert(expected{end, r.id})
 	p.hold(v, shares, 1)
-	v.Start(r.id, shares...)
+	p.running.start(v, r.id, shares, v.Now().Add(p.machines.takes(r.length)))
 	return true
-}
-
-// A profile is the free cores from now on, as stretches in order of time.
-type profile []stretch
-
-type stretch struct {
-	from  engine.Time
-	cores workloads.Cores
-}
-
-func (p *profile) forgetBefore(now engine.Time) {
-	for len(*p) > 1 && (*p)[1].from <= now {
-		*p = (*p)[1:]
-	}
-	(*p)[0].from = now
-}
-
-// book takes cores at the earliest time at which they are free for long enough, or gives engine.Horizon.
-func (p *profile) book(cores workloads.Cores, takes, notBefore engine.Time) engine.Time {
-	all := *p
-	first, _ := slices.BinarySearchFunc(all, notBefore, func(s stretch, t engine.Time) int { return cmp.Compare(s.from, t) })
-	next := first
-	for ; first < len(all) && next < len(all) && (next == first || all[next].from < all[first].from.Add(takes)); next++ {
-		if all[next].cores < cores {
-			first = next + 1
-		}
-	}
-	if first == len(all) {
-		return engine.Horizon
-	}
-	if end := all[first].from.Add(takes); next == len(all) || all[next].from > end {
-		all = slices.Insert(all, next, stretch{end, all[next-1].cores})
-	}
-	for i := first; i < next; i++ {
-		all[i].cores -= cores
-	}
-	*p = all
-	return all[first].from
 }

@@ -176,8 +176,7 @@ func TestNoSchedulerLosesATaskWhileMachinesComeAndGo(t *testing.T) {
 				id, at := cluster.MachineID(r.IntN(machines)), seconds()
 				e.At(at, engine.Failure, []func(){
 					func() { c.Release(id) }, func() { c.SetSpeed(id, 0.3) }, func() { c.SetHostSpeed(int(id), 0.6) }, func() { c.Pause(id) },
-					func() { c.AddVM(cluster.VM{Hardware: cluster.Hardware{Cores: 2 * workloads.Core, MIPS: 400}}) },
-				}[r.IntN(5)])
+				}[r.IntN(4)])
 				e.At(at+seconds(), engine.Failure, func() { c.Resume(id) })
 			}
 		}

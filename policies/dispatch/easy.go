@@ -13,7 +13,7 @@ import (
 // A task that could not start is not tried again until a machine that it could use gains room,
 // so a pass does not scan the queue.
 func EASY(options QueueOptions) cluster.Scheduler {
-	return &easy{QueueOptions: options, promise: newPromise()}
+	return &easy{QueueOptions: options, promise: promise{running: newRunning()}}
 }
 
 type easy struct {
@@ -46,11 +46,9 @@ func (p *easy) Schedule(v *cluster.View) {
 }
 
 func (p *easy) hear(v *cluster.View) {
-	for _, ended := range [...][]cluster.TaskID{v.Finished(), v.Interrupted()} {
-		for _, id := range ended {
-			for _, share := range p.promise.finished(v, id) {
-				p.opened.add(share.Machine)
-			}
+	for id := range ended(v) {
+		for _, share := range p.promise.finished(v, id) {
+			p.opened.add(share.Machine)
 		}
 	}
 	for _, m := range v.Changed() {

@@ -8,27 +8,34 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
+// openCores sums some cores of each machine over those that are open.
+type openCores struct {
+	cores   workloads.Cores
+	counted []workloads.Cores // by machine
+}
+
+func (o *openCores) set(v *cluster.View, m cluster.MachineID, cores workloads.Cores) {
+	if o.counted = reach(o.counted, int(m)); !v.Open(m) {
+		cores = 0
+	}
+	o.cores, o.counted[m] = o.cores+cores-o.counted[m], cores
+}
+
 // pooled is all the machines that are open, taken as one.
 type pooled struct {
-	cores   workloads.Cores
+	openCores
 	slowest float64 // MIPS
-	counted []workloads.Cores
 }
 
 // follow counts the new and the changed machines by what offers says that each has.
 func (p *pooled) follow(v *cluster.View, offers func(cluster.MachineID) workloads.Cores) {
 	count := func(m cluster.MachineID) {
-		p.cores -= p.counted[m]
-		if p.counted[m] = 0; v.Open(m) {
-			p.counted[m] = offers(m)
-			if p.cores += p.counted[m]; p.slowest == 0 || v.MIPS(m) < p.slowest {
-				p.slowest = v.MIPS(m)
-			}
+		if p.set(v, m, offers(m)); v.Open(m) && (p.slowest == 0 || v.MIPS(m) < p.slowest) {
+			p.slowest = v.MIPS(m)
 		}
 	}
 	for len(p.counted) < v.Machines() {
-		p.counted = append(p.counted, 0)
-		count(cluster.MachineID(len(p.counted) - 1))
+		count(cluster.MachineID(len(p.counted)))
 	}
 	for _, m := range v.Changed() {
 		count(m)

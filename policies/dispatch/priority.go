@@ -49,10 +49,8 @@ func (p *priority) Schedule(v *cluster.View) {
 	if len(v.Changed()) > 0 {
 		clear(p.futile)
 	}
-	for _, ended := range [...][]cluster.TaskID{v.Finished(), v.Interrupted()} {
-		for _, id := range ended {
-			p.forget(v, id)
-		}
+	for id := range ended(v) {
+		p.forget(v, id)
 	}
 	for _, id := range v.Arrived() {
 		p.tickets, p.count = reach(p.tickets, int(id)), p.count+1
@@ -75,8 +73,8 @@ func (p *priority) Schedule(v *cluster.View) {
 
 func (p *priority) forget(v *cluster.View, id cluster.TaskID) {
 	p.running.Delete(p.tickets[id].running)
-	ended := v.Task(id).Priority
-	maps.DeleteFunc(p.futile, func(priority int16, _ int) bool { return !p.stops(priority, ended) })
+	own := v.Task(id).Priority
+	maps.DeleteFunc(p.futile, func(priority int16, _ int) bool { return !p.stops(priority, own) })
 }
 
 func (p *priority) start(v *cluster.View, k keyed) bool {

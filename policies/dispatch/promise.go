@@ -1,8 +1,6 @@
 package dispatch
 
 import (
-	"github.com/google/btree"
-
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/workloads"
@@ -11,9 +9,8 @@ import (
 // A promise is EASY's reservation for the first task in the queue. It names no machine: it counts how many of
 // that task's cores will fit on all of them together, and keeps that count from falling below the need.
 type promise struct {
-	running    *btree.BTreeG[expected]
-	runs       []expectedRun // by task
-	timeShared bool          // some machine is
+	running    running
+	timeShared bool // some machine is
 
 	stands bool
 	task   workloads.Task
@@ -25,20 +22,6 @@ type promise struct {
 	freed    []workloads.Resources // by machine, what running tasks will have given back by then
 	freedAny machineSet
 }
-
-type expected struct {
-	end engine.Time
-	id  cluster.TaskID
-}
-
-type expectedRun struct {
-	end    engine.Time
-	shares []cluster.Share
-}
-
-func (a expected) less(b expected) bool { return a.end < b.end || a.end == b.end && a.id < b.id }
-
-func newPromise() promise { return promise{running: btree.NewG(16, expected.less)} }
 
 // make finds the earliest time at which the task will fit, counting as free all that is expected to end by then.
 func (p *promise) make(v *cluster.View, id cluster.TaskID) {
@@ -55,7 +38,7 @@ func (p *promise) make(v *cluster.View, id cluster.TaskID) {
 		}
 		p.time = max(p.time, r.end)
 		t := v.Task(r.id)
-		for _, share := range p.runs[r.id].shares {
+		for _, share := range p.running.runs[r.id].shares {
 			before := p.roomThen(v, share.Machine)
 			p.free(share.Machine, t.Part(share.Cores))
 			p.account(before, p.roomThen(v, share.Machine))
@@ -136,16 +119,12 @@ func (p *promise) start(v *cluster.View, id cluster.TaskID, shares []cluster.Sha
 			}
 		}
 	}
-	p.runs = reach(p.runs, int(id))
-	p.runs[id] = expectedRun{end, append(p.runs[id].shares[:0], shares...)}
-	p.running.ReplaceOrInsert(expected{end, id})
-	v.Start(id, shares...)
+	p.running.start(v, id, shares, end)
 }
 
 // finished forgets a task, and says where it ran. One that ends as expected changes nothing about the future.
 func (p *promise) finished(v *cluster.View, id cluster.TaskID) []cluster.Share {
-	run, t := p.runs[id], v.Task(id)
-	p.running.Delete(expected{run.end, id})
+	run, t := p.running.forget(id), v.Task(id)
 	if p.stands = p.stands && run.end == v.Now() && run.end <= p.time; p.stands {
 		for _, share := range run.shares {
 			p.freed[share.Machine] = p.freed[share.Machine].Minus(t.Part(share.Cores))

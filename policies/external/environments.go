@@ -56,7 +56,7 @@ type uploadOptions struct {
 }
 
 func environments() map[string]environment {
-	full, dqn := hgt.Full(), upload.Recommended()
+	full, dqn := hgt.Full(), upload.DefaultDQN()
 	return map[string]environment{
 		"dispatch": with("scheduler", struct{}{}, newDispatcher),
 		"workflow": with("scheduler", dag.Options{Insertion: true}, dag.Played),

@@ -23,9 +23,9 @@ func (p *Process) greet(o Options, in Setting) (err error) {
 		o.Options = object{}
 	}
 	switch {
-	case !p.ask(object{"type": "hello", "protocol": Protocol, "slot": in.Slot, "seed": in.Seed, "options": o.Options}, &hello):
-	case hello.Protocol != Protocol:
-		return fmt.Errorf("speaks protocol %d, and this Virga %d; install versions that match", hello.Protocol, Protocol)
+	case !p.ask(object{"type": "hello", "protocol": protocol, "slot": in.Slot, "seed": in.Seed, "options": o.Options}, &hello):
+	case hello.Protocol != protocol:
+		return fmt.Errorf("speaks protocol %d, and this Virga %d; install versions that match", hello.Protocol, protocol)
 	case hello.Environment != "":
 		p.Policy, err = occupy(hello.Environment, in, hello.Settings, p.seat())
 	default:

@@ -20,8 +20,8 @@ import (
 	"github.com/virga/virga/engine"
 )
 
-// Protocol is the version of what is said.
-const Protocol = 1
+// protocol is the version of what is said.
+const protocol = 1
 
 // Options are those of a policy in another process.
 type Options struct {

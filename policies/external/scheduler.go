@@ -103,7 +103,7 @@ func (s *scheduler) serve(v *cluster.View, r *request) bool {
 			on[i].Cores = workloads.CoresOf(part.Cores)
 		}
 	}
-	switch goals := map[string]cluster.Goal{"soonest-start": cluster.EarliestStart, "soonest-finish": cluster.EarliestFinish}; {
+	switch goals := map[string]cluster.Goal{"earliest-start": cluster.EarliestStart, "earliest-finish": cluster.EarliestFinish}; {
 	case r.Do == "start":
 		v.Start(id, on...)
 	case r.Do == "enqueue":

@@ -86,7 +86,7 @@ func (s *Server) Serve(ctx context.Context, input io.Reader, output io.Writer) e
 	if s.Copies < 1 || s.Copies > mostNumbers/(len(shape.Observation)+1000) {
 		return fmt.Errorf("there may be from 1 to %d copies of this environment", mostNumbers/(len(shape.Observation)+1000))
 	}
-	hello := object{"protocol": Protocol, "copies": s.Copies, "observation": len(shape.Observation), "reach": seat.Reach, "actions": len(shape.Allowed), "controls": shape.Controls}
+	hello := object{"protocol": protocol, "copies": s.Copies, "observation": len(shape.Observation), "reach": seat.Reach, "actions": len(shape.Allowed), "controls": shape.Controls}
 	if err := json.NewEncoder(output).Encode(hello); err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func (l *log) report(managed bool) (map[string]float64, map[string][][2]float64)
 	if l.periods == 0 {
 		return nil, nil
 	}
-	metrics := map[string]float64{"reward_mean": l.reward / l.periods, "executor_reward_mean": l.first / l.periods}
+	metrics := map[string]float64{"manager_reward_mean": l.reward / l.periods, "executor_reward_mean": l.first / l.periods}
 	curves := map[string][][2]float64{}
 	point := func(name string, x, y float64) { curves[name] = append(curves[name], [2]float64{x, y}) }
 	for _, s := range l.samples {

@@ -128,7 +128,7 @@ func (o Options) Ablation() string {
 	note(o.Executors != "maddpg", o.Executors+map[bool]string{true: " executors", false: " weights"}[o.executorsListen()])
 	note(!o.Shared && o.Executors == "maddpg", "separate networks")
 	note(o.Decoder == "rank", "the rank decoder")
-	note(o.Origin != search.Heuristic(), "random starts")
+	note(o.Origin != search.DefaultOrigin(), "random starts")
 	note(o.Freeze != "none", "untrained "+o.Freeze)
 	note(o.Strategy != "learnt", "always "+o.Strategy)
 	note(o.Weights != nil, "given weights")

@@ -68,7 +68,7 @@ func (c *course) try(ctx context.Context, o Options, a *agents, s *training.Sess
 // smoothed gives the curves with the reward as a running mean, since each episode has other luck.
 func (c *course) smoothed() map[string][][2]float64 {
 	const episodes = 10
-	rewards := c.Curves["reward"]
+	rewards := c.Curves["trained reward"]
 	for i := range slices.Backward(rewards) {
 		recent, sum := rewards[max(0, i+1-episodes):i+1], 0.0
 		for _, point := range recent {
@@ -134,7 +134,7 @@ func Train(ctx context.Context, o Options, s *training.Session) (training.Result
 			a.update(o.LearningRate*(1-0.95*float64(c.Episodes)/float64(o.Episodes)), r)
 		}
 		c.Episodes, c.Periods = c.Episodes+1, c.Periods+len(t.steps)
-		c.note("reward", played.mean(played.reward))
+		c.note("trained reward", played.mean(played.reward))
 		for i, name := range weightNames {
 			c.note("trained "+name, played.mean(played.weights[i]))
 		}

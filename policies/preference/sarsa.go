@@ -23,14 +23,14 @@ type SARSAOptions struct {
 	Initial      float64 `key:"initial" min:"0" max:"1e6" doc:"each value starts at random within this of 0"`
 }
 
-// Paper gives the options of Huang, Zhang and Zhang (2006), with the gaps that they leave filled.
-func Paper() SARSAOptions {
+// DefaultSARSA gives the options of Huang, Zhang and Zhang (2006), with the gaps that they leave filled.
+func DefaultSARSA() SARSAOptions {
 	return SARSAOptions{Explore: "epsilon-greedy", Epsilon: 0.01, Temperature: 10, Cooling: "exponential", Mu: 0.01, LearningRate: 0.2, Discount: 0.9, Initial: 1}
 }
 
 // Check refuses options that the way of exploring would ignore.
 func (o *SARSAOptions) Check() error {
-	usual := Paper()
+	usual := DefaultSARSA()
 	if softmax := o.Explore == "softmax"; softmax && o.Epsilon != usual.Epsilon {
 		return errors.New("epsilon is not used by softmax; remove one")
 	} else if !softmax && (o.Temperature != usual.Temperature || o.Cooling != usual.Cooling || o.Mu != usual.Mu) {

@@ -17,7 +17,7 @@ type Swarm struct {
 }
 
 // DefaultSwarm is the paper's size, with the decoder that works.
-func DefaultSwarm() Swarm { return Swarm{Heuristic(), 50, "greedy"} }
+func DefaultSwarm() Swarm { return Swarm{DefaultOrigin(), 50, "greedy"} }
 
 // CSPSOOptions are those of CSPSO.
 type CSPSOOptions struct {

@@ -31,11 +31,11 @@ type Origin struct {
 	Start string `key:"start" oneof:"heuristic random" doc:"heuristic has the orders of Max-Min and Min-Min among the first mappings; or random"`
 }
 
-// Heuristic is the default Origin.
-func Heuristic() Origin { return Origin{"heuristic"} }
+// DefaultOrigin is the default Origin.
+func DefaultOrigin() Origin { return Origin{"heuristic"} }
 
 func (s Origin) orders(p *Problem) [][]int32 {
-	if s != Heuristic() {
+	if s != DefaultOrigin() {
 		return nil
 	}
 	orders := p.Starts()

@@ -31,8 +31,8 @@ type DQNOptions struct {
 	Copy         int     `key:"copy" min:"4" max:"1e6" doc:"steps between copies to the target network"`
 }
 
-// Recommended gives the options of the shared network.
-func Recommended() DQNOptions {
+// DefaultDQN gives the options of the shared network.
+func DefaultDQN() DQNOptions {
 	return DQNOptions{HistoryOptions: HistoryOptions{20}, Network: "shared", Input: "counts", Reward: "all", Discount: 0.9, Memory: 100_000, Copy: 1000}
 }
 

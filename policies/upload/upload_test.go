@@ -59,7 +59,7 @@ func TestTheFixedRulesByHand(t *testing.T) {
 // A transition's reward is what lands in the tick after its action's, and the last action has none.
 func TestTheRewardIsThatOfTheNextTick(t *testing.T) {
 	for reward, want := range map[string]string{"all": "[2 3 4]", "chosen": "[1 1 1]"} {
-		o := Recommended()
+		o := DefaultDQN()
 		o.Reward = reward
 		p := newPupil(o, 6, engine.Stream(1, ""))
 		p.r = engine.Stream(1, "")
@@ -87,7 +87,7 @@ func TestTheRewardIsThatOfTheNextTick(t *testing.T) {
 
 func TestATrainingResumesToTheSameModel(t *testing.T) {
 	for _, network := range []string{"shared", "convolutional"} {
-		o, s := Recommended(), session(4)
+		o, s := DefaultDQN(), session(4)
 		o.Network, o.Episodes, o.History = network, 20, 4
 		whole, err := Train(t.Context(), o, s)
 		if err != nil {
@@ -120,7 +120,7 @@ func TestATrainingResumesToTheSameModel(t *testing.T) {
 func BenchmarkUpdate(b *testing.B) {
 	for _, network := range []string{"shared", "convolutional"} {
 		b.Run(network, func(b *testing.B) {
-			o := Recommended()
+			o := DefaultDQN()
 			o.Network = network
 			p := newPupil(o, 10, engine.Stream(1, ""))
 			for p.r = engine.Stream(1, ""); p.dqn.Replay.Len() < 10_000; p.Episode++ {

@@ -52,11 +52,15 @@ func TestThePolicyReferenceFollowsTheRegistry(t *testing.T) {
 	}
 }
 
-func keysOf(t reflect.Type) (keys []string) {
+func innermost(t reflect.Type) reflect.Type {
 	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
 		t = t.Elem()
 	}
-	if t.Kind() != reflect.Struct {
+	return t
+}
+
+func keysOf(t reflect.Type) (keys []string) {
+	if t = innermost(t); t.Kind() != reflect.Struct {
 		return nil
 	}
 	for _, f := range document.Fields(reflect.New(t).Elem()) {

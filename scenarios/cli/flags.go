@@ -9,15 +9,15 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
 )
 
 // scenarioFlags are those of every command that reads a scenario. They give the options for loading it.
-func (a *app) scenarioFlags(cmd *cobra.Command) func() scenarios.Options {
+func (a *app) scenarioFlags(cmd *cobra.Command) func() experiment.Options {
 	set := cmd.Flags().StringArray("set", nil, "change a key of the scenario, as in hosts.0.count=100; repeatable")
 	seed := cmd.Flags().Int64("seed", 0, "use this seed instead of the scenario's")
-	return func() scenarios.Options {
-		options := scenarios.Options{Set: *set, Policies: a.extra, Log: a.log, AllowExec: a.allowExec}
+	return func() experiment.Options {
+		options := experiment.Options{Set: *set, Policies: a.extra, Log: a.log, AllowExec: a.allowExec}
 		if cmd.Flags().Changed("seed") {
 			options.Set = append(options.Set, fmt.Sprint("seed=", *seed))
 		}
@@ -26,10 +26,10 @@ func (a *app) scenarioFlags(cmd *cobra.Command) func() scenarios.Options {
 }
 
 // withScenario makes a command load the scenario that is its first argument.
-func (a *app) withScenario(cmd *cobra.Command, use func(*scenarios.Scenario) error) *cobra.Command {
+func (a *app) withScenario(cmd *cobra.Command, use func(*experiment.Scenario) error) *cobra.Command {
 	load := a.scenarioFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		s, err := scenarios.Load(args[0], load())
+		s, err := experiment.Load(args[0], load())
 		if err != nil {
 			return err
 		}
@@ -39,8 +39,8 @@ func (a *app) withScenario(cmd *cobra.Command, use func(*scenarios.Scenario) err
 }
 
 // runFlags gives a command the named ones of the flags that say how to carry out a study.
-func runFlags(cmd *cobra.Command, names ...string) *scenarios.RunOptions {
-	o, all := new(scenarios.RunOptions), pflag.NewFlagSet("", pflag.ContinueOnError)
+func runFlags(cmd *cobra.Command, names ...string) *experiment.RunOptions {
+	o, all := new(experiment.RunOptions), pflag.NewFlagSet("", pflag.ContinueOnError)
 	all.StringVarP(&o.Out, "out", "o", "", "folder for the results (default results/<name>)")
 	all.FuncP("jobs", "j", "run `N` at a time (default one for each core)", positive(&o.Jobs))
 	all.Func("shard", "do only part `I/N` of the runs, with I from 0", func(text string) error {

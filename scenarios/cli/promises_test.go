@@ -18,6 +18,7 @@ import (
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/model"
 	"github.com/virga/virga/scenarios/internal/spec"
+	"github.com/virga/virga/scenarios/internal/study"
 	"github.com/virga/virga/scenarios/internal/testenv"
 )
 
@@ -101,13 +102,24 @@ func (s surface) addGo(t *testing.T) {
 }
 
 func (s surface) addKeys(prefix string, t reflect.Type) {
-	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
-		t = t.Elem()
-	}
-	if t.Kind() == reflect.Struct {
+	if t = innermost(t); t.Kind() == reflect.Struct {
 		for _, f := range document.Fields(reflect.New(t).Elem()) {
 			s.add("%s%s", prefix, f.Key)
+			for _, word := range f.OneOf() {
+				s.add("%s%s = %s", prefix, f.Key, word)
+			}
 			s.addKeys(prefix+f.Key+".", f.Value.Type())
+		}
+	}
+}
+
+func (s surface) addJSON(prefix string, t reflect.Type) {
+	if t = innermost(t); t.Kind() == reflect.Struct {
+		for _, f := range reflect.VisibleFields(t) {
+			if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
+				s.add("%s%s", prefix, name)
+				s.addJSON(prefix+name+".", f.Type)
+			}
 		}
 	}
 }
@@ -117,6 +129,9 @@ func TestAllThatWasPromisedIsStillThere(t *testing.T) {
 	s := surface{}
 	s.addGo(t)
 	s.addKeys("key ", reflect.TypeFor[spec.Scenario]())
+	for command, output := range map[string]any{"run": study.Summary{}, "inspect": inspection{}, "explain": model.Explanation{}, "policies": policyEntry{}, "new": shippedScenario{}} {
+		s.addJSON("output "+command+" ", reflect.TypeOf(output))
+	}
 	for _, p := range policies.Builtin() {
 		s.add("policy %s %s", p.Slot, p.Name)
 		s.addKeys(fmt.Sprintf("policy %s %s.", p.Slot, p.Name), reflect.TypeOf(p.Defaults))

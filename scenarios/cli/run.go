@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
 	"github.com/virga/virga/scenarios/internal/report"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -21,7 +21,7 @@ func (a *app) runCommand() *cobra.Command {
 Each run is stored as it ends, so the same command resumes a study that was interrupted.`,
 	}
 	options := runFlags(cmd, "out", "jobs", "shard", "audit", "force", "figures")
-	return a.withScenario(cmd, func(s *scenarios.Scenario) error { return a.run(s, *options) })
+	return a.withScenario(cmd, func(s *experiment.Scenario) error { return a.run(s, *options) })
 }
 
 func (a *app) replayCommand() *cobra.Command {
@@ -38,7 +38,7 @@ The platform is sized from the trace. The scenario used is saved with the result
 		if cmd.Flags().Changed("load") && !(*target >= 0.001 && *target <= 20) {
 			return fmt.Errorf("--load must be from 0.001 to 20, not %v; 0.9 is 90%%", *target)
 		}
-		s, err := scenarios.Replay(args, *target, load())
+		s, err := experiment.Replay(args, *target, load())
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ The platform is sized from the trace. The scenario used is saved with the result
 
 // blame tells the user's faults from all the others that can stop a study.
 func blame(err error) error {
-	_, refused := errors.AsType[*scenarios.ExecError](err)
+	_, refused := errors.AsType[*experiment.ExecError](err)
 	if _, ok := errors.AsType[*study.FolderError](err); ok || refused || err == nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func blame(err error) error {
 }
 
 // begin says what is to be done, and shows its progress until finish is called.
-func (a *app) begin(s *scenarios.Scenario, options *scenarios.RunOptions) (ctx context.Context, finish func()) {
+func (a *app) begin(s *experiment.Scenario, options *experiment.RunOptions) (ctx context.Context, finish func()) {
 	for _, line := range s.Describe() {
 		a.log.Info().Msg(line)
 	}
@@ -70,7 +70,7 @@ func (a *app) begin(s *scenarios.Scenario, options *scenarios.RunOptions) (ctx c
 	return ctx, func() { clear(); stop() }
 }
 
-func (a *app) run(s *scenarios.Scenario, options scenarios.RunOptions) error {
+func (a *app) run(s *experiment.Scenario, options experiment.RunOptions) error {
 	ctx, finish := a.begin(s, &options)
 	summary, err := s.Run(ctx, options)
 	if finish(); err != nil {
@@ -85,7 +85,7 @@ func (a *app) run(s *scenarios.Scenario, options scenarios.RunOptions) error {
 }
 
 // present prints a summary, and fails if any of its runs did or is missing.
-func (a *app) present(summary *scenarios.Summary, folder string) error {
+func (a *app) present(summary *study.Summary, folder string) error {
 	if a.json {
 		a.stdout.Write(study.JSON(summary))
 	} else {
@@ -102,7 +102,7 @@ func (a *app) present(summary *scenarios.Summary, folder string) error {
 	return failedRuns(summary)
 }
 
-func failedRuns(summary *scenarios.Summary) error {
+func failedRuns(summary *study.Summary) error {
 	failed, _ := summary.Absent()
 	for _, r := range summary.Results {
 		if len(r.Failed) > 0 {
@@ -114,7 +114,7 @@ func failedRuns(summary *scenarios.Summary) error {
 
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "check SCENARIO", Short: "Validate a scenario and say what would run", Args: takes(1, 1)}
-	return a.withScenario(cmd, func(s *scenarios.Scenario) error {
+	return a.withScenario(cmd, func(s *experiment.Scenario) error {
 		if a.json {
 			a.stdout.Write(study.JSON(map[string]any{"name": s.Name(), "description": s.Describe()}))
 			return nil
@@ -130,7 +130,7 @@ func (a *app) checkCommand() *cobra.Command {
 func (a *app) trainCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "train SCENARIO", Short: "Train a scenario's learners, and store their models with the results", Args: takes(1, 1)}
 	options := runFlags(cmd, "out", "jobs", "force")
-	return a.withScenario(cmd, func(s *scenarios.Scenario) error {
+	return a.withScenario(cmd, func(s *experiment.Scenario) error {
 		ctx, finish := a.begin(s, options)
 		models, err := s.Train(ctx, *options)
 		switch finish(); {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -14,7 +14,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Use: "serve SCENARIO --environment NAME", Short: "Let an agent step a scenario, over standard input and output", Args: takes(1, 1),
 		Long: "Serve an environment for reinforcement learning. The Python package starts this itself; docs/protocol.md is for other clients.",
 	}
-	e, load := scenarios.Environment{Copies: 1}, a.scenarioFlags(cmd)
+	e, load := experiment.Environment{Copies: 1}, a.scenarioFlags(cmd)
 	cmd.Flags().StringVar(&e.Name, "environment", "", "dispatch, workflow, weights, autoscaling, upload or service")
 	cmd.Flags().Func("settings", "the environment's, as a `JSON` object", func(text string) error { return json.Unmarshal([]byte(text), &e.Settings) })
 	cmd.Flags().Func("copies", "step `N` simulations with each message (default 1)", positive(&e.Copies))
@@ -22,7 +22,7 @@ func (a *app) serveCommand() *cobra.Command {
 		if e.Copies == 1 {
 			runtime.GOMAXPROCS(1) // idle threads would only spin between such short steps
 		}
-		return scenarios.Serve(cmd.Context(), args[0], load(), e, cmd.InOrStdin(), a.stdout)
+		return experiment.Serve(cmd.Context(), args[0], load(), e, cmd.InOrStdin(), a.stdout)
 	}
 	return cmd
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
+	"github.com/virga/virga/scenarios/internal/model"
 	"github.com/virga/virga/scenarios/internal/report"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -23,8 +24,8 @@ func (a *app) reportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) report(folders []string, options scenarios.RunOptions) error {
-	summary, err := scenarios.Report(folders, options)
+func (a *app) report(folders []string, options experiment.RunOptions) error {
+	summary, err := experiment.Report(folders, options)
 	if err != nil {
 		return blame(err)
 	}
@@ -36,7 +37,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Use: "explain DIR --run RUN --task ID", Short: "Say what a task waited for, and how long", Args: takes(1, 1), DisableFlagsInUseLine: true,
 		Example: "  virga explain results/quickstart --run fcfs-r0 --task 1200",
 	}
-	var q scenarios.Question
+	var q experiment.Question
 	cmd.Flags().StringVar(&q.Run, "run", "", "the run's id, the start of its id, or its label")
 	cmd.Flags().StringVar(&q.Task, "task", "", "the task's id, as in tasks.csv")
 	cmd.Flags().StringVar(&q.Source, "source", "", "the task's source, if several have that id")
@@ -44,7 +45,7 @@ func (a *app) explainCommand() *cobra.Command {
 		if q.Task == "" {
 			return errors.New("name a task with --task; usage: " + cmd.UseLine())
 		}
-		x, err := scenarios.Explain(cmd.Context(), args[0], q, scenarios.Options{Policies: a.extra, AllowExec: a.allowExec, Log: a.log.Level(max(a.log.GetLevel(), zerolog.WarnLevel))})
+		x, err := experiment.Explain(cmd.Context(), args[0], q, experiment.Options{Policies: a.extra, AllowExec: a.allowExec, Log: a.log.Level(max(a.log.GetLevel(), zerolog.WarnLevel))})
 		if err == nil && a.json {
 			a.stdout.Write(study.JSON(x))
 		} else if err == nil {
@@ -55,7 +56,7 @@ func (a *app) explainCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printExplanation(x *scenarios.Explanation) {
+func (a *app) printExplanation(x *model.Explanation) {
 	seconds := func(s float64) string {
 		return study.Precise(s) + " s"
 	}

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
 )
 
 func (a *app) submitCommand() *cobra.Command {
-	var slurm scenarios.SlurmOptions
+	var slurm experiment.SlurmOptions
 	cmd := &cobra.Command{
 		Use: "submit SCENARIO [-- SBATCH-OPTION...]", Short: "Run a study as a Slurm job array",
 		Long: `Submit the runs that the results folder lacks as a Slurm job array, after any training and before a merge job.
@@ -26,7 +26,7 @@ Every node must see the results folder and the traces at the same paths. Options
 	cmd.Flags().Func("shards", "divide the runs among `N` array tasks (default one for each run, up to 100)", positive(&slurm.Shards))
 	cmd.Flags().BoolVar(&slurm.Wait, "wait", false, "wait for the jobs, and print the comparison")
 	cmd.Flags().BoolVar(&slurm.DryRun, "dry-run", false, "show the scripts and the sbatch commands, and do nothing")
-	return a.withScenario(cmd, func(s *scenarios.Scenario) error {
+	return a.withScenario(cmd, func(s *experiment.Scenario) error {
 		ctx, stop := interruptible()
 		defer stop()
 		w := a.stdout
@@ -40,6 +40,6 @@ Every node must see the results folder and the traces at the same paths. Options
 		if err != nil || slurm.DryRun || submitted && !slurm.Wait {
 			return blame(err)
 		}
-		return a.report([]string{s.Folder(*options)}, scenarios.RunOptions{Figures: options.Figures})
+		return a.report([]string{s.Folder(*options)}, experiment.RunOptions{Figures: options.Figures})
 	})
 }

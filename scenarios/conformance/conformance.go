@@ -84,8 +84,8 @@ func (t trial) run(ctx context.Context, p policies.Policy) (metrics map[string]f
 		return nil, err
 	}
 	r, metrics := summary.Results[0], map[string]float64{}
-	if len(r.Failed) > 0 {
-		return nil, errors.New(r.Errors[r.Failed[0]])
+	if failure := r.Errors[r.Runs[0]]; failure != "" {
+		return nil, errors.New(failure)
 	}
 	for name, estimate := range r.Metrics {
 		metrics[name] = estimate.Mean

@@ -84,9 +84,9 @@ class View:
         """Where a task could start now; empty if nowhere."""
         return [Share(**share) for share in self._ask("place", task)["on"]]
 
-    def best(self, task: Task, soonest: Literal["start", "finish"] = "finish") -> Forecast | None:
+    def best(self, task: Task, earliest: Literal["start", "finish"] = "finish") -> Forecast | None:
         """The queue in which a task would start or finish first, if any could take it."""
-        best = self._ask(f"soonest-{soonest}", task)
+        best = self._ask(f"earliest-{earliest}", task)
         on = [Share(**share) for share in best["on"]]
         return Forecast(on, best["start"], best["finish"]) if on else None
 

@@ -75,6 +75,9 @@ type Field struct {
 	tag      reflect.StructTag
 }
 
+// OneOf lists the words that the field may be, if it is limited to some.
+func (f Field) OneOf() []string { return strings.Fields(f.tag.Get("oneof")) }
+
 // Fields lists the fields with `key` tags of a struct and of those that it embeds.
 func Fields(s reflect.Value) (fields []Field) {
 	for _, f := range reflect.VisibleFields(s.Type()) {

@@ -71,7 +71,7 @@ func (b *bazaar) holdOnce(ctx context.Context, run Run, mechanism market.Mechani
 	for r, name := range a.Resources {
 		record.Metrics[utilizationOf(name)] = float64(sold[r]) / float64(max(1, a.Capacity[r]))
 	}
-	if limit := *cmp.Or(b.WorkLimit, new(auction.Exact().WorkLimit)); limit > 0 && len(a.Bids) > 0 {
+	if limit := *cmp.Or(b.WorkLimit, new(auction.DefaultExact().WorkLimit)); limit > 0 && len(a.Bids) > 0 {
 		best, err := b.optima.of(ctx, run.Seed, a, limit)
 		if err != nil {
 			return nil, err

@@ -2,106 +2,14 @@ package model
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strconv"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/market"
-	"github.com/virga/virga/scenarios/internal/document"
-	"github.com/virga/virga/scenarios/internal/spec"
-	"github.com/virga/virga/scenarios/internal/study"
 	"github.com/virga/virga/workloads"
-	"github.com/virga/virga/workloads/trace"
 )
-
-// A bazaar is the part of a model that holds auctions. Its bidders are the rows of a file, or else are made by a
-// recipe: of the workload's tasks if there is one.
-type bazaar struct {
-	*Model
-	*spec.Market
-	file           *trace.Bids
-	rows, learners [2]int // of the file: those that runs have, and those that are kept for training
-	recipe         *recipe
-	optima         optima
-	crowd          int // if it is trained on: how many bidders share the capacity in the auction that the learner is for
-}
-
-func (m *Model) prepareMarket(replications int, inputs *Inputs) (*bazaar, error) {
-	b, w := &bazaar{Model: m, Market: m.spec.Market}, &m.spec.Workload
-	var err error
-	if m.schedules {
-		if err = m.prepareSources(replications, inputs); err != nil {
-			return nil, document.At("workload", err)
-		}
-	}
-	if b.Bids != "" {
-		return b, document.At("market", b.readFile(inputs))
-	}
-	tasks := w.Given() && !m.schedules
-	if b.recipe, err = newRecipe(b.Market, tasks, tasks && w.Traced(), m.spec.Users != nil); err != nil || !tasks {
-		return b, document.At("market", err)
-	}
-	if w.Loaded() && len(m.spec.Hosts) == 0 {
-		return nil, document.Errorf("workload", "load is a share of hosts, and there are none; set the pace with interarrival or speedup")
-	} else if len(b.recipe.reads) == 0 && b.Period == 0 {
-		return nil, document.Errorf("market", `takes nothing from the workload; say what, like traced = { %s = "task.cores" }`, b.Resources[0])
-	}
-	if b.recipe.readsMemory() {
-		w.ReadMemory()
-	}
-	if err = m.prepareSources(replications, inputs); err == nil {
-		err = b.checkTasks(inputs)
-	}
-	return b, document.At("workload", err)
-}
-
-func (b *bazaar) readFile(inputs *Inputs) (err error) {
-	if b.file, err = inputs.Bids(b.Bids, b.Resources, b.Period > 0); err != nil {
-		return document.At("bids", err)
-	}
-	if b.Bidders > 0 || b.spec.Workload.Given() && !b.schedules {
-		inputs.Warn("market.bids takes the place of market.bidders and of the workload")
-	}
-	n := len(b.file.All)
-	b.rows, b.learners = [2]int{0, n}, [2]int{0, n}
-	if part := b.Market.Train.Range; part != nil {
-		if b.learners = [2]int{int(part.Low * float64(n)), int(part.High * float64(n))}; part.Low == 0 {
-			b.rows[0] = b.learners[1]
-		} else {
-			b.rows[1] = b.learners[0]
-		}
-		if b.rows[0] == b.rows[1] || b.learners[0] == b.learners[1] {
-			return document.Errorf("train", "leaves none of the %s for training, or none for the auction; move it", study.Count(n, "bid"))
-		}
-	}
-	return nil
-}
-
-func (b *bazaar) checkTasks(inputs *Inputs) error {
-	if b.linked() {
-		return errors.New("the tasks of a workflow cannot be bidders; give independent ones")
-	} else if b.Period == 0 && b.expectedTasks() > workloads.MaxBidders {
-		return fmt.Errorf("one auction can draw on at most %d tasks; give a window", workloads.MaxBidders)
-	} else if !b.spec.Workload.Traced() {
-		return nil
-	}
-	run, usable := Run{Seed: b.Seed()}, 0
-	on := b.platform(run)
-	for t := range b.needs(run, on) {
-		if usable++; t.Need.Memory > 0 && b.VM != nil && b.VM.Memory == nil && on.Hosts[0].Memory > 0 && usable < 1000 {
-			inputs.Warn("the tasks' memory is not for sale, so hosts may be given more than they have; name it, like market.unit_cost.memory = 0")
-		}
-	}
-	if all := b.workload(run, on).Demand().Tasks; usable < min(all, 2) {
-		return fmt.Errorf("the trace does not record %v, which the market's rules are of; change them", b.recipe)
-	} else if usable < all {
-		inputs.Warn("%s of %s have no %v, and do not bid", study.Figure(float64(all-usable)), study.Count(all, "task"), b.recipe)
-	}
-	return nil
-}
 
 // needs yields the tasks that can bid.
 func (b *bazaar) needs(run Run, on *site) iter.Seq2[*workloads.Task, need] {
@@ -120,53 +28,70 @@ func (b *bazaar) tasksBid() bool { return b.file == nil && b.sources != nil && !
 // sampled reports whether bidders are drawn from the workload at random.
 func (b *bazaar) sampled() bool { return b.tasksBid() && b.Bidders > 0 }
 
-// bidders yields a run's in order of arrival, with their names. Where any number could be made, it is count.
+// bidders yields a run's in order of arrival. Where any number could be made, it is count.
 func (b *bazaar) bidders(run Run, on *site, users *crowd, s *market.Supply, count int) iter.Seq[workloads.Bid] {
+	var bids iter.Seq[workloads.Bid]
+	switch {
+	case b.file != nil && b.file.HasPatience:
+		return slices.Values(b.fileRows(run))
+	case b.file != nil:
+		bids = slices.Values(b.fileRows(run))
+	case users != nil:
+		bids = b.usersBids(run, users, s)
+	case b.tasksBid() && !b.sampled():
+		bids = b.tasksBids(run, on, s)
+	default:
+		bids = b.drawnBids(run, on, s, count)
+	}
 	return func(yield func(workloads.Bid) bool) {
 		patience, number := draws{run.Seed, "market/"}.of("patience", b.Patience.Or(0)), 0
-		send := func(bid workloads.Bid) bool {
-			if b.file == nil || !b.file.HasPatience {
-				bid.Patience = engine.Seconds(patience(number))
+		for bid := range bids {
+			if bid.Patience, number = engine.Seconds(patience(number)), number+1; !yield(bid) {
+				return
 			}
-			number++
-			return yield(bid)
 		}
-		if b.file != nil {
-			for _, bid := range b.fileRows(run) {
-				if !send(bid) {
+	}
+}
+
+// usersBids has each user bid, by chance, for the profile that it has after each step.
+func (b *bazaar) usersBids(run Run, users *crowd, s *market.Supply) iter.Seq[workloads.Bid] {
+	return func(yield func(workloads.Bid) bool) {
+		makeBid, r := b.recipe.maker(run.Seed, s), engine.Stream(run.Seed, "users/bidding")
+		duration := draws{run.Seed, "market/"}.of("duration", b.Duration.Or(users.Interval.Seconds()))
+		for chance := cmp.Or(b.spec.Users.Bidding, 1); users.step(); {
+			for _, n := range users.chosen {
+				if r.Float64() >= chance {
+					continue
+				}
+				bid := makeBid(n)
+				if bid.Arrival, bid.Duration = users.player.engine.Now(), engine.Seconds(duration(int(bid.ID))); !yield(bid) {
 					return
 				}
 			}
-			return
 		}
+	}
+}
+
+// tasksBids has each task bid as it arrives, for its run time.
+func (b *bazaar) tasksBids(run Run, on *site, s *market.Supply) iter.Seq[workloads.Bid] {
+	return func(yield func(workloads.Bid) bool) {
 		makeBid := b.recipe.maker(run.Seed, s)
-		if users != nil {
-			r, duration := engine.Stream(run.Seed, "users/bidding"), draws{run.Seed, "market/"}.of("duration", b.Duration.Or(users.Interval.Seconds()))
-			for chance := cmp.Or(b.spec.Users.Bidding, 1); users.step(); {
-				for _, n := range users.chosen {
-					if r.Float64() >= chance {
-						continue
-					}
-					bid := makeBid(n)
-					if bid.Arrival, bid.Duration = users.player.engine.Now(), engine.Seconds(duration(number)); !send(bid) {
-						return
-					}
-				}
-			}
-			return
-		} else if !b.tasksBid() || b.sampled() {
-			for draw := b.sampler(run, on); number < count && send(makeBid(draw())); {
-			}
-			return
-		}
 		for t, n := range b.needs(run, on) {
 			bid := makeBid(n)
 			if bid.Arrival, bid.Duration = t.Arrival, engine.Seconds(n[len(n)-1]); len(b.sources) == 1 {
 				bid.ID = t.ID
 			}
-			if !send(bid) {
+			if !yield(bid) {
 				return
 			}
+		}
+	}
+}
+
+func (b *bazaar) drawnBids(run Run, on *site, s *market.Supply, count int) iter.Seq[workloads.Bid] {
+	return func(yield func(workloads.Bid) bool) {
+		makeBid, draw := b.recipe.maker(run.Seed, s), b.sampler(run, on)
+		for left := count; left > 0 && yield(makeBid(draw())); left-- {
 		}
 	}
 }
@@ -212,33 +137,4 @@ func (b *bazaar) nameOf(bid *workloads.Bid) string {
 		return b.sources[0].taskName(bid.ID)
 	}
 	return strconv.Itoa(int(bid.ID))
-}
-
-func (b *bazaar) varies() bool {
-	return b.Patience.Random && (b.file == nil || !b.file.HasPatience) || b.file == nil && (b.recipe.varies() || b.sampled()) || b.spec.Users != nil || tasks{b.Model}.varies()
-}
-
-func (b *bazaar) describe(run Run) (lines []string) {
-	who := study.Count(b.Bidders, "synthetic bidder")
-	switch {
-	case b.file != nil:
-		who = study.Count(len(b.fileRows(run)), "bid") + " from a file"
-	case b.sampled():
-		who = study.Count(b.Bidders, "bidder") + " drawn from those tasks, with synthetic bids"
-	case b.spec.Users != nil:
-		who = newClientele(b.spec.Users).describe(run)[0]
-	case b.tasksBid():
-		who = "those tasks, with synthetic bids"
-	}
-	when := "one auction"
-	if b.Period > 0 {
-		when = fmt.Sprint("an auction every ", b.Period)
-	}
-	if run.training && b.file == nil && b.Bidders > 0 {
-		return append(b.describePlatformAndTasks(run), "other bidders like the "+who)
-	}
-	if b.schedules {
-		who += "; the tasks run on the winners' VMs"
-	}
-	return append(tasks{b.Model}.describe(run), fmt.Sprintf("%s of %s, among %s", when, study.List(b.Resources), who))
 }

@@ -22,7 +22,7 @@ func sections() []study.Section {
 		return all
 	}
 	return append([]study.Section{
-		{Curve: "reward", Heading: "Learning", Title: "Reward during training", X: episodes, Y: study.Axis{Title: "mean of 10 episodes", Loose: true}},
+		{Curve: "trained reward", Heading: "Learning", Title: "Reward during training", X: episodes, Y: study.Axis{Title: "mean of 10 episodes", Loose: true}},
 		{
 			Curve: "trained weights", Heading: "Learning", Title: "Mean weights during training", X: episodes, Y: share,
 			Lines: lines("trained weight ", false, "time", "energy", "balance"),

@@ -59,7 +59,7 @@ func (m *Model) measureEnergy(r *cluster.Result, metrics map[string]float64) {
 	}
 	pue := cmp.Or(m.spec.Energy.PUE, 1)
 	if metrics["energy_kwh"], metrics["energy_idle_kwh"] = r.Joules/joulesPerKWh, r.IdleJoules/joulesPerKWh; m.spec.Energy.PUE > 0 {
-		metrics["facility_energy_kwh"] = pue * r.Joules / joulesPerKWh
+		metrics["energy_facility_kwh"] = pue * r.Joules / joulesPerKWh
 	}
 	if m.grid.price != nil {
 		metrics["energy_cost"] = pue * r.EnergyCost

@@ -99,10 +99,8 @@ func (in *Inputs) Bids(path string, resources []string, timed bool) (*trace.Bids
 		if err != nil {
 			return nil, err
 		}
-		in.bids[key], in.hashes[path] = bids, bids.SHA256
-		for _, warning := range bids.Warnings {
-			in.Warn("%s", warning)
-		}
+		in.bids[key] = bids
+		in.note(path, bids.SHA256, bids.Warnings)
 	}
 	return in.bids[key], nil
 }
@@ -115,12 +113,17 @@ func (in *Inputs) Series(path string, of trace.Quantity, column string) (*trace.
 		if err != nil {
 			return nil, err
 		}
-		in.series[key], in.hashes[path] = series, series.SHA256
-		for _, warning := range series.Warnings {
-			in.Warn("%s", warning)
-		}
+		in.series[key] = series
+		in.note(path, series.SHA256, series.Warnings)
 	}
 	return in.series[key], nil
+}
+
+func (in *Inputs) note(path, sha256Hex string, warnings []string) {
+	in.hashes[path] = sha256Hex
+	for _, warning := range warnings {
+		in.Warn("%s", warning)
+	}
 }
 
 // mostModelBytes is far above any network here.

@@ -19,7 +19,7 @@ func taskMetrics() []study.Metric {
 		{Name: "makespan_ratio", Title: "makespan ratio", Better: lower, RatioOf: "makespan_s"},
 		{Name: "makespan_win_share", Title: "beats baseline", Unit: study.Share, Better: higher, WinsOf: "makespan_s"},
 		{Name: "workflow_response_mean_s", Title: "mean workflow response", Unit: "s", Better: lower},
-		{Name: "critical_on_fastest", Title: "critical tasks on the fastest", Unit: study.Share},
+		{Name: "critical_on_fastest_share", Title: "critical tasks on the fastest", Unit: study.Share},
 		{Name: "wait_mean_s", Title: "mean wait", Unit: "s", Better: lower, Shown: charted},
 		{Name: "response_mean_s", Title: "mean response", Unit: "s", Better: lower, Shown: charted},
 		{Name: "response_p95_s", Title: "p95 response", Unit: "s", Better: lower, Shown: charted},
@@ -30,13 +30,13 @@ func taskMetrics() []study.Metric {
 		{Name: "vm_utilization", Title: "VM utilization", Unit: study.Share, Better: higher},
 		{Name: "energy_kwh", Title: "energy", Unit: "kWh", Better: lower, Shown: charted, Additive: true},
 		{Name: "energy_idle_kwh", Title: "idle energy", Unit: "kWh", Better: lower},
-		{Name: "facility_energy_kwh", Title: "facility energy", Unit: "kWh", Better: lower},
+		{Name: "energy_facility_kwh", Title: "facility energy", Unit: "kWh", Better: lower},
 		{Name: "carbon_kg", Title: "carbon", Unit: "kg", Better: lower, Shown: charted},
 		{Name: "energy_cost", Title: "energy cost", Better: lower, Shown: tabled},
 		{Name: "host_wakes", Title: "wakes", Better: lower},
 		{Name: "cost", Title: "cost", Better: lower, Shown: charted},
 	}, upkeepMetrics(), []study.Metric{
-		{Name: "reward_mean", Title: "reward", Better: higher, Shown: tabled},
+		{Name: "manager_reward_mean", Title: "reward", Better: higher, Shown: tabled},
 		{Name: "executor_reward_mean", Title: "first executor's reward", Better: higher},
 		{Name: "weight_time_mean", Title: "weight of time", Unit: study.Share},
 		{Name: "weight_energy_mean", Title: "weight of energy", Unit: study.Share},
@@ -65,7 +65,7 @@ func (m tasks) presentation() study.Presentation {
 	p := study.Presentation{
 		Metrics: taskMetrics(), Headline: time, TradeOff: [2]string{time, "energy_kwh"}, GroupBy: m.spec.Output.GroupBy,
 		GroupSize: "tasks_completed", Sections: sections(),
-		Ablated: []string{"reward_mean", "makespan_s", "response_mean_s", "energy_kwh", "vm_utilization"},
+		Ablated: []string{"manager_reward_mean", "makespan_s", "response_mean_s", "energy_kwh", "vm_utilization"},
 	}
 	switch {
 	case !m.schedules && m.metered():
@@ -125,7 +125,7 @@ func (w *watcher) record(c *cluster.Cluster, r *cluster.Result, on *site) study.
 		metrics["cost"] = on.cost(c)
 	}
 	if p := &w.paths; p.completed > 0 {
-		metrics["critical_on_fastest"] = float64(p.onFastest) / float64(p.completed)
+		metrics["critical_on_fastest_share"] = float64(p.onFastest) / float64(p.completed)
 	}
 	if r.VMsRejected > 0 {
 		r.Reasons["VM rejected: no host had the cores, speed, memory and unreserved MIPS for it"] = r.VMsRejected

@@ -7,11 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies"
+	"github.com/virga/virga/policies/external"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/scenarios/internal/study"
@@ -182,6 +185,24 @@ func (m *Model) Sells() []string {
 		return nil
 	}
 	return m.spec.Market.Resources
+}
+
+// build makes the policy in a slot. The folders are those of the trainings that the run reads.
+func (r Run) build(slot policies.Slot, folders map[string]string) (policy any, err error) {
+	choice := r.Policies[slot]
+	if choice.Training != "" {
+		choice.Model, err = os.ReadFile(filepath.Join(folders[choice.Training], ModelFile))
+	}
+	if err == nil {
+		policy, err = choice.New(choice.Options, choice.Model)
+	}
+	if options, ok := policy.(external.Options); ok {
+		policy, err = r.programs.start(choice, options, r.Seed)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the %s policy %q: %w", slot, choice.Label, err)
+	}
+	return policy, nil
 }
 
 // blame puts a policy's name on its illegal answer.

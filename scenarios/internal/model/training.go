@@ -14,7 +14,6 @@ import (
 	"github.com/virga/virga/entities/market"
 	"github.com/virga/virga/entities/swarm"
 	"github.com/virga/virga/policies"
-	"github.com/virga/virga/policies/external"
 	"github.com/virga/virga/policies/training"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/scenarios/internal/study"
@@ -105,24 +104,6 @@ func addCurves(to map[string]study.Curve, curves map[string][][2]float64) {
 			to[name] = c
 		}
 	}
-}
-
-// build makes the policy in a slot. The folders are those of the trainings that the run reads.
-func (r Run) build(slot policies.Slot, folders map[string]string) (policy any, err error) {
-	choice := r.Policies[slot]
-	if choice.Training != "" {
-		choice.Model, err = os.ReadFile(filepath.Join(folders[choice.Training], ModelFile))
-	}
-	if err == nil {
-		policy, err = choice.New(choice.Options, choice.Model)
-	}
-	if options, ok := policy.(external.Options); ok {
-		policy, err = r.programs.start(choice, options, r.Seed)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the %s policy %q: %w", slot, choice.Label, err)
-	}
-	return policy, nil
 }
 
 // Divided reports whether a part of some trace is kept for learners.

@@ -54,8 +54,8 @@ func upkeepMetrics() []study.Metric {
 		{Name: "migrations", Title: "migrations", Better: lower, Shown: charted},
 		{Name: "migrations_refused", Title: "moves refused", Better: lower, Shown: study.UnlessZero},
 		{Name: "migrations_aborted", Title: "moves aborted", Better: lower},
-		{Name: "migration_energy_kwh", Title: "migration energy", Unit: "kWh", Better: lower},
-		{Name: "migration_degradation", Title: "degradation", Unit: study.Share, Better: lower, Shown: tabled},
+		{Name: "energy_migration_kwh", Title: "migration energy", Unit: "kWh", Better: lower},
+		{Name: "migration_degradation_share", Title: "degradation", Unit: study.Share, Better: lower, Shown: tabled},
 		{Name: "unmet_time_share", Title: "time short", Unit: study.Share, Better: lower, Shown: charted},
 		{Name: "unmet_demand_share", Title: "demand unmet", Unit: study.Share, Better: lower, Shown: tabled},
 		{Name: "vms_mean", Title: "mean VMs", Better: lower, Shown: tabled},
@@ -76,9 +76,9 @@ func (m *Model) measureUpkeep(r *cluster.Result, metrics map[string]float64) {
 		metrics["host_wakes"] = float64(r.Wakes)
 	}
 	if s.Migration != nil {
-		metrics["migrations"], metrics["migration_degradation"] = float64(r.Migrations), r.Degradation
+		metrics["migrations"], metrics["migration_degradation_share"] = float64(r.Migrations), r.Degradation
 		if metrics["migrations_refused"], metrics["migrations_aborted"] = float64(r.MigrationsRefused), float64(r.MigrationsAborted); r.Metered {
-			metrics["migration_energy_kwh"] = r.MigrationJoules / joulesPerKWh
+			metrics["energy_migration_kwh"] = r.MigrationJoules / joulesPerKWh
 		}
 	}
 	if m.followsDemand() {

@@ -113,7 +113,7 @@ func TestPetersensKnapsacksAndTheirPayments(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, a := range knapsacks(t, "mknap1.txt") {
-		o, err := market.Hold(t.Context(), auction.VCG(auction.VCGOptions{ExactOptions: auction.Exact()}), a)
+		o, err := market.Hold(t.Context(), auction.VCG(auction.VCGOptions{ExactOptions: auction.DefaultExact()}), a)
 		if err != nil || o.Gap+o.PaymentGap > 0 {
 			t.Fatal(i, err, o.Gap, o.PaymentGap)
 		}
@@ -132,7 +132,7 @@ func TestChuAndBeasleysKnapsacks(t *testing.T) {
 	for i, a := range knapsacks(t, "mknapcb1.txt") {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()
-			o, err := market.Hold(t.Context(), auction.Optimal(auction.Exact()), a)
+			o, err := market.Hold(t.Context(), auction.Optimal(auction.DefaultExact()), a)
 			if err != nil || o.Gap > 0 || a.Welfare(o.Won) != optima[i] {
 				t.Errorf("%v with a gap of %v, not %v (%v)", a.Welfare(o.Won), o.Gap, optima[i], err)
 			}
@@ -152,7 +152,7 @@ func TestLinearPricesMatchTheReferenceFit(t *testing.T) {
 	for _, b := range bids.All {
 		pool.Bids = append(pool.Bids, b, b)
 	}
-	options := auction.Linear()
+	options := auction.DefaultLinear()
 	options.Lambda, options.Sampling = []float64{3}, auction.Sampling{Pool: 1000, Sets: 2, Validation: 1}
 	result, err := auction.Train(t.Context(), options, &training.Session{
 		Auction: func(int) *market.Auction { return pool }, Step: func(float64, func() []byte) error { return nil },

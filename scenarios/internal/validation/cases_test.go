@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
 )
 
 const fromCSV = "\nworkload.trace = 'tasks.csv'\noutput = { tasks = 'csv', machines = 'csv' }"
@@ -113,12 +113,12 @@ func TestSameInputSameBytes(t *testing.T) {
 		return all
 	}
 	for i := range 100 {
-		s, err := scenarios.Load(filepath.Join(o.folder, "scenario.toml"), scenarios.Options{})
+		s, err := experiment.Load(filepath.Join(o.folder, "scenario.toml"), experiment.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		again := t.TempDir()
-		if _, err := s.Run(t.Context(), scenarios.RunOptions{Out: again, Jobs: 1 + i%3}); err != nil || !bytes.Equal(results(again), results(o.folder)) {
+		if _, err := s.Run(t.Context(), experiment.RunOptions{Out: again, Jobs: 1 + i%3}); err != nil || !bytes.Equal(results(again), results(o.folder)) {
 			t.Fatalf("run %d differs: %v", i, err)
 		}
 	}

@@ -8,7 +8,7 @@ until = "3 h"
 hosts = [{ power = { idle = "1 kW", peak = "3 kW" } }]
 workload = { count = 1, runtime = "1 h", start = "30 min" }
 energy = { pue = 1.5, price.values = [0.1, -0.2], carbon.trace = "tasks.csv" }`, "Datetime (UTC),Zone,Carbon intensity (kgCO2/MWh)\n2025-01-01 00:00,DE,100\n2025-01-01 01:00,DE,400")
-	within(t, "energy", o.metric(0, "facility_energy_kwh"), 1.5*5, 1e-9)
+	within(t, "energy", o.metric(0, "energy_facility_kwh"), 1.5*5, 1e-9)
 	within(t, "cost", o.metric(0, "energy_cost"), 1.5*(2*0.1-2*0.2+0.1), 1e-9)
 	within(t, "carbon", o.metric(0, "carbon_kg"), 1.5*(2*0.1+2*0.4+0.1), 1e-9)
 }

@@ -78,7 +78,7 @@ func TestMetricsOfAWorkflow(t *testing.T) {
 	byLifetime, byUse := runText(t, twoVMs, tasks, set...), runText(t, twoVMs, tasks, append(set, "vms.0.billing=use")...)
 	for name, want := range map[string][2]float64{
 		"makespan_s": {2800, 1800}, "makespan_bound_s": {1800, 1800}, "makespan_ratio": {1, 1800. / 2800}, "wait_mean_s": {50, 0},
-		"response_mean_s": {2300, 1350}, "workflow_response_mean_s": {2800, 1800}, "critical_on_fastest": {0.5, 1}, "cost": {1.5, 2},
+		"response_mean_s": {2300, 1350}, "workflow_response_mean_s": {2800, 1800}, "critical_on_fastest_share": {0.5, 1}, "cost": {1.5, 2},
 	} {
 		within(t, "round-robin's "+name, byUse.metric(0, name), want[0], 1e-9)
 		within(t, "heft's "+name, byUse.metric(1, name), want[1], 1e-9)

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
+	"github.com/virga/virga/scenarios/internal/study"
 )
 
 // An outcome is a finished study and the folder with its results.
 type outcome struct {
-	*scenarios.Summary
+	*study.Summary
 	folder string
 }
 
@@ -35,17 +36,17 @@ func runText(t *testing.T, scenario, tasks string, set ...string) outcome {
 
 func runFile(t *testing.T, path string, set ...string) outcome {
 	t.Helper()
-	s, err := scenarios.Load(path, scenarios.Options{Set: set})
+	s, err := experiment.Load(path, experiment.Options{Set: set})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return run(t, s)
 }
 
-func run(t *testing.T, s *scenarios.Scenario) outcome {
+func run(t *testing.T, s *experiment.Scenario) outcome {
 	t.Helper()
 	folder := t.TempDir()
-	summary, err := s.Run(t.Context(), scenarios.RunOptions{Out: folder, Audit: true})
+	summary, err := s.Run(t.Context(), experiment.RunOptions{Out: folder, Audit: true})
 	if err != nil {
 		t.Fatal(err)
 	}

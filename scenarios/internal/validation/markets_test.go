@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/virga/virga/engine"
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
 	"github.com/virga/virga/scenarios/internal/testenv"
 )
 
@@ -114,7 +114,7 @@ func TestAModelIsRefusedTheBidsThatItLearntFrom(t *testing.T) {
 	stored := fmt.Sprintf("policies.auction={ use = 'dual-price', model = %q }", models[0])
 	within(t, "welfare", runFile(t, path, stored).metric(0, "welfare"), 7, 0)
 	for set, want := range map[string]string{"market.bids=" + filepath.Join(dir, "past.csv"): "trained on the bids that it would price", "market={ capacity = { gpu = 1 }, bidders = 2, bid = 1, demand.gpu = 1 }": "trained on cpu, not on gpu"} {
-		if _, err := scenarios.Load(path, scenarios.Options{Set: []string{stored, set}}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := experiment.Load(path, experiment.Options{Set: []string{stored, set}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, not %q", err, want)
 		}
 	}

@@ -41,8 +41,8 @@ output.machines = "csv"`
 	}
 	// For 10 s the VM loses 100 MIPS, and each host spends as many on copying, at 0.05 W for each.
 	o := runText(t, scenario, "", "until=20", "hosts.source.power={idle=0, peak=100}", "hosts.target.power={idle=0, peak=100}")
-	within(t, "degradation", o.metric(0, "migration_degradation"), 1000.0/40000, 1e-9)
-	within(t, "the copying's energy", o.metric(0, "migration_energy_kwh")*3.6e6, 2*10*100*0.05, 1e-6)
+	within(t, "degradation", o.metric(0, "migration_degradation_share"), 1000.0/40000, 1e-9)
+	within(t, "the copying's energy", o.metric(0, "energy_migration_kwh")*3.6e6, 2*10*100*0.05, 1e-6)
 }
 
 func TestMigrationsShareTheNetwork(t *testing.T) {

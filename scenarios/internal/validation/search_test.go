@@ -44,7 +44,7 @@ func TestHGTFollowsALoadWhoseBestWeightsSwitch(t *testing.T) {
 	o := runFile(t, "../../papers/hgt-switching.toml", "replications=5", `policies.scheduler=[{use="hgt-marl-cs-pso", `+common+`},
 		{use="best-fixed-weights", `+common+`}, {use="hgt-marl-cs-pso", freeze="executors", label="frozen", `+common+`}]`)
 	for _, r := range o.Results[1:] {
-		if d := r.Metrics["reward_mean"].Versus; d.Difference >= 0 || !d.Clear() {
+		if d := r.Metrics["manager_reward_mean"].Versus; d.Difference >= 0 || !d.Clear() {
 			t.Errorf("%s is not clearly worse: %+v", r.Label, d)
 		}
 	}

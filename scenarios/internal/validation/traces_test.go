@@ -12,7 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/virga/virga/scenarios"
+	"github.com/virga/virga/scenarios/internal/experiment"
 	"github.com/virga/virga/scenarios/internal/testenv"
 	"github.com/virga/virga/workloads"
 	"github.com/virga/virga/workloads/trace"
@@ -172,7 +172,7 @@ func TestPresetsResembleTheirTraces(t *testing.T) {
 
 func TestReplayUnderEveryScheduler(t *testing.T) {
 	for name, tasks := range map[string]float64{"swf/DAS2-fs1-2003-1.swf.gz": 38_294, "google2011": 112_695} {
-		s, err := scenarios.Replay([]string{testenv.Data(t, "traces/"+name)}, 0.9, scenarios.Options{
+		s, err := experiment.Replay([]string{testenv.Data(t, "traces/"+name)}, 0.9, experiment.Options{
 			Set: []string{"policies.scheduler=['" + strings.Join(schedulers, "','") + "']", "policies.scheduler.conservative.depth=30"}, // cost is its square
 		})
 		if err != nil {
@@ -191,7 +191,7 @@ func TestReplayUnderEveryScheduler(t *testing.T) {
 
 // The value is that of a version which reads the ends of all running tasks, and searches from now for every reservation.
 func TestConservativeLosesNothingByItsShortcuts(t *testing.T) {
-	s, err := scenarios.Replay([]string{testenv.Data(t, "traces/swf/DAS2-fs1-2003-1.swf.gz")}, 0.9, scenarios.Options{Set: []string{"policies.scheduler=conservative"}})
+	s, err := experiment.Replay([]string{testenv.Data(t, "traces/swf/DAS2-fs1-2003-1.swf.gz")}, 0.9, experiment.Options{Set: []string{"policies.scheduler=conservative"}})
 	if err != nil {
 		t.Fatal(err)
 	}

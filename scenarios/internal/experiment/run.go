@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"cmp"
@@ -14,22 +14,15 @@ import (
 
 // RunOptions say how to carry out a study. None of them changes a result.
 type RunOptions struct {
-	Out     string // the folder for the results; results/<name> if empty
-	Jobs    int    // runs at a time; one for each core if 0
-	Shard   Shard  // the part of the runs to do; the zero value is all
-	Audit   bool   // check invariants during each run
-	Force   bool   // reuse no stored run
-	Figures bool   // also write each chart as SVG and PDF
+	Out     string      // the folder for the results; results/<name> if empty
+	Jobs    int         // runs at a time; one for each core if 0
+	Shard   study.Shard // the part of the runs to do; the zero value is all
+	Audit   bool        // check invariants during each run
+	Force   bool        // reuse no stored run
+	Figures bool        // also write each chart as SVG and PDF
 	// Progress, if set, is told how much of a stage is done. It may be called from any goroutine.
 	Progress func(stage string, done float64)
 }
-
-type (
-	// A Summary is what summary.json holds.
-	Summary = study.Summary
-	// A Shard is part Index, from 0, of Count.
-	Shard = study.Shard
-)
 
 // Folder is where Run puts the results.
 func (s *Scenario) Folder(options RunOptions) string {
@@ -49,7 +42,7 @@ func (s *Scenario) studyOptions(options RunOptions) study.Options {
 // Run does whatever the results folder lacks of the study, and writes the summary and the report.
 // Runs that fail are listed in the summary, and are not an error. While runs of other shards are missing,
 // the summary lists them, and is not written.
-func (s *Scenario) Run(ctx context.Context, options RunOptions) (*Summary, error) {
+func (s *Scenario) Run(ctx context.Context, options RunOptions) (*study.Summary, error) {
 	if err := s.mayRun(); err != nil {
 		return nil, err
 	}
@@ -92,7 +85,7 @@ func (s *Scenario) Train(ctx context.Context, options RunOptions) (models []stri
 	return models, study.Train(ctx, s.plan, folder, s.studyOptions(options))
 }
 
-func publish(folder *study.Folder, summary *Summary, figures bool) error {
+func publish(folder *study.Folder, summary *study.Summary, figures bool) error {
 	files, err := report.New(summary).Files(figures)
 	if err == nil {
 		err = folder.Publish(summary, files)
@@ -105,7 +98,7 @@ func publish(folder *study.Folder, summary *Summary, figures bool) error {
 
 // Report rebuilds the summary and the report from the runs stored in some folders, which must be shards of one study.
 // It gathers them in options.Out, or else in the first. It needs neither the scenario's inputs nor its policies.
-func Report(folders []string, options RunOptions) (*Summary, error) {
+func Report(folders []string, options RunOptions) (*study.Summary, error) {
 	shards, err := study.ReadShards(folders)
 	if err == nil && options.Out == "" {
 		options.Out, err = shards.Home(folders[0])

@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"context"
@@ -25,12 +25,13 @@ func Serve(ctx context.Context, path string, options Options, e Environment, inp
 	if err != nil {
 		return err
 	}
-	options.serving = true
-	s, err := Load(path, options)
+	p := newPlanner(options)
+	p.serving = true
+	s, err := p.load(path)
 	if err != nil {
 		return err
 	}
-	g, err := s.planner.sharedGround()
+	g, err := p.sharedGround()
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func Serve(ctx context.Context, path string, options Options, e Environment, inp
 		if _, isProgram := choice.Options.(external.Options); other != slot && isProgram && s.mayRun() != nil {
 			return s.mayRun()
 		} else if !ok || choice.Training != "" {
-			choice = spec.Default(s.planner.registry, other)
+			choice = spec.Default(p.registry, other)
 		}
 		team[other] = choice
 	}

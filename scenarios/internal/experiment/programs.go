@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"strings"
@@ -26,7 +26,7 @@ func BenchmarkScenario(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			words := strings.Fields(args)
-			s, err := Load("benchmarks/"+words[0]+".toml", Options{Set: words[1:]})
+			s, err := Load("../../benchmarks/"+words[0]+".toml", Options{Set: words[1:]})
 			benchmarkRun(b, s, err)
 		})
 	}

@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"bytes"
@@ -117,7 +117,7 @@ func TestTrainingAndEvaluationShareNoTask(t *testing.T) {
 		"trace = 't.csv'\nwindow = { tasks = 10 }":                   true,
 	} {
 		trained, evaluated := map[float64]bool{}, map[float64]bool{}
-		learner := policies.Learner("spy", "", spy{}, func(ctx context.Context, _ spy, s *training.Session) (_ training.Result, err error) {
+		learner := policies.LearnedScheduler("spy", "", spy{}, func(ctx context.Context, _ spy, s *training.Session) (_ training.Result, err error) {
 			for episode := 0; episode < 600 && err == nil; episode++ {
 				_, err = s.Opening(ctx, episode, noting(func(t workloads.Task) { trained[t.Length] = true }))
 			}
@@ -143,9 +143,9 @@ func TestTrainingAndEvaluationShareNoTask(t *testing.T) {
 }
 
 func TestShippedPapersLoad(t *testing.T) {
-	paths, _ := fs.Glob(Shipped(), "papers/*.toml")
+	paths, _ := fs.Glob(shipped, "papers/*.toml")
 	for _, path := range paths {
-		text, _ := fs.ReadFile(Shipped(), path)
+		text, _ := fs.ReadFile(shipped, path)
 		if s := loadText(t, string(text)); s.plan.Warnings != nil {
 			t.Errorf("%s: %v", path, s.plan.Warnings)
 		}

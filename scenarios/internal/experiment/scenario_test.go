@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"io/fs"
@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/virga/virga/scenarios/internal/study"
 )
 
 const base = `
@@ -30,7 +32,7 @@ func load(t *testing.T, text string, set ...string) (*Scenario, error) {
 	return Load(path, Options{Set: set})
 }
 
-func mustRun(t *testing.T, text string, set ...string) *Summary {
+func mustRun(t *testing.T, text string, set ...string) *study.Summary {
 	t.Helper()
 	s, err := load(t, text, set...)
 	if err != nil {
@@ -123,9 +125,9 @@ func TestLabelsJoinTheListsThatAreCompared(t *testing.T) {
 }
 
 func TestShippedExamplesRunAndTellPoliciesApart(t *testing.T) {
-	paths, _ := fs.Glob(Shipped(), "examples/*.toml")
+	paths, _ := fs.Glob(shipped, "examples/*.toml")
 	for _, path := range paths {
-		text, _ := fs.ReadFile(Shipped(), path)
+		text, _ := fs.ReadFile(shipped, path)
 		summary := mustRun(t, string(text), "replications=1")
 		results, metric := summary.Results, "response_mean_s"
 		if results[0].Metrics[metric] == nil {
@@ -146,3 +148,5 @@ func TestShippedExamplesRunAndTellPoliciesApart(t *testing.T) {
 		t.Error("no example is shipped")
 	}
 }
+
+var shipped = os.DirFS("../..")

@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"fmt"
@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rs/zerolog"
+
+	"github.com/virga/virga/scenarios/internal/study"
 )
 
 func files(t *testing.T, namesAndTexts ...string) string {
@@ -26,7 +28,7 @@ func files(t *testing.T, namesAndTexts ...string) string {
 }
 
 // digest gives each result as "case/sweep/label<baseline=metric".
-func digest(t *testing.T, dir, metric string, set ...string) (string, *Summary) {
+func digest(t *testing.T, dir, metric string, set ...string) (string, *study.Summary) {
 	t.Helper()
 	s, err := Load(filepath.Join(dir, "s.toml"), Options{Set: set})
 	if err != nil {

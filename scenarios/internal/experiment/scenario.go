@@ -1,5 +1,5 @@
-// Package scenarios loads scenario files, checks them and runs the studies that they describe.
-package scenarios
+// Package experiment turns a scenario into the plan of a study, and does with it all that the commands do.
+package experiment
 
 import (
 	"fmt"
@@ -11,7 +11,6 @@ import (
 
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/document"
-	"github.com/virga/virga/scenarios/internal/model"
 	"github.com/virga/virga/scenarios/internal/spec"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -22,8 +21,6 @@ type Options struct {
 	Policies  []policies.Policy // besides the built-in ones
 	Log       zerolog.Logger    // runs write to it from several goroutines
 	AllowExec bool              // the scenario may start the programs that it names
-
-	serving bool
 }
 
 // A Scenario is a study that has been checked, with its inputs read.
@@ -31,13 +28,14 @@ type Scenario struct {
 	plan        *study.Plan
 	simulations map[string]simulation // by run
 	log         zerolog.Logger
-	planner     *planner
 	programs    []string // the commands of its policies
 	allowExec   bool
 }
 
 // Load reads a scenario file and the traces that it names. An error names the file, the line or key, and the fix.
-func Load(path string, options Options) (*Scenario, error) {
+func Load(path string, options Options) (*Scenario, error) { return newPlanner(options).load(path) }
+
+func (p *planner) load(path string) (*Scenario, error) {
 	tree, err := document.Read(path)
 	if err != nil {
 		return nil, err
@@ -45,7 +43,7 @@ func Load(path string, options Options) (*Scenario, error) {
 	if name, given := document.Lookup(tree, "name"); !given {
 		tree[name] = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	}
-	s, err := prepare(tree, filepath.Dir(path), options, model.NewInputs(options.Log))
+	s, err := p.prepare(tree, filepath.Dir(path))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -61,16 +59,7 @@ func Parse(text string, options Options) (*Scenario, error) {
 	if name, given := document.Lookup(tree, "name"); !given {
 		tree[name] = "study"
 	}
-	return prepare(tree, ".", options, model.NewInputs(options.Log))
-}
-
-// New is Parse for a scenario's keys, with maps for its tables and slices for its lists.
-func New(keys map[string]any, options Options) (*Scenario, error) {
-	text, err := document.Encode(keys)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(string(text), options)
+	return newPlanner(options).prepare(tree, ".")
 }
 
 // registry refuses a policy that would be hidden by another, or whose options a scenario could not set.
@@ -96,8 +85,8 @@ func assign(tree document.Table, assignments []string) error {
 	return nil
 }
 
-func prepare(tree document.Table, folder string, options Options, inputs *model.Inputs) (*Scenario, error) {
-	if err := assign(tree, options.Set); err != nil {
+func (p *planner) prepare(tree document.Table, folder string) (*Scenario, error) {
+	if err := assign(tree, p.options.Set); err != nil {
 		return nil, err
 	}
 	folder, err := filepath.Abs(folder)
@@ -105,10 +94,9 @@ func prepare(tree document.Table, folder string, options Options, inputs *model.
 		return nil, err
 	}
 	settleFolders(tree, folder)
-	s := &Scenario{plan: &study.Plan{Version: study.FormatVersion}, simulations: map[string]simulation{}, log: options.Log, allowExec: options.AllowExec}
-	p := &planner{Scenario: s, inputs: inputs, serving: options.serving, shapes: map[string]bool{}}
-	s.planner = p
-	if p.registry, err = registry(options.Policies); err != nil {
+	s := &Scenario{plan: &study.Plan{Version: study.FormatVersion}, simulations: map[string]simulation{}, log: p.options.Log, allowExec: p.options.AllowExec}
+	p.Scenario = s
+	if p.registry, err = registry(p.options.Policies); err != nil {
 		return nil, err
 	}
 	if p.study, err = spec.ParseStudy(tree); err != nil {
@@ -125,7 +113,7 @@ func prepare(tree document.Table, folder string, options Options, inputs *model.
 			tree[key] = value
 		}
 	}
-	s.plan.Name, s.plan.Inputs, s.plan.Warnings = p.study.Name, inputs.Files(), inputs.Warnings()
+	s.plan.Name, s.plan.Inputs, s.plan.Warnings = p.study.Name, p.inputs.Files(), p.inputs.Warnings()
 	if s.plan.Virga, err = study.ThisBinary(); err != nil {
 		return nil, err
 	}

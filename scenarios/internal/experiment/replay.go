@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"errors"
@@ -35,8 +35,8 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	inputs := model.NewInputs(options.Log)
-	if t, err := inputs.Trace(source.Trace, model.TraceOptions(source)); err != nil {
+	p := newPlanner(options)
+	if t, err := p.inputs.Trace(source.Trace, model.TraceOptions(source)); err != nil {
 		return nil, err
 	} else if len(t.VMs) > 0 {
 		if load > 0 {
@@ -44,9 +44,9 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 		}
 		suitVMs(tree, t)
 		options.Log.Info().Msg("the trace does not say what it ran on, so the hosts and their network are examples")
-		return prepare(tree, ".", options, inputs)
+		return p.prepare(tree, ".")
 	}
-	t, err := inputs.Tasks(source.Trace, model.TraceOptions(source))
+	t, err := p.inputs.Tasks(source.Trace, model.TraceOptions(source))
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 			tree["workload"].(document.Table)["load"] = load
 		}
 		options.Log.Info().Msg("the file does not say what it ran on, so the machines and their network are examples")
-		return prepare(tree, ".", options, inputs)
+		return p.prepare(tree, ".")
 	}
 	switch {
 	case load > 0 && source.Speedup == 0 && (math.Abs(sizing.Load/load-1) > 0.005 || source.Window != spec.Window{} || source.Rescale != nil):
@@ -66,7 +66,7 @@ func Replay(paths []string, load float64, options Options) (*Scenario, error) {
 	case load == 0 && sizing.Load < 0.3 && len(options.Set) == 0:
 		options.Log.Info().Msgf("the trace offers its platform a load of only %.2g%%, where policies look alike; try --load 0.9", 100*sizing.Load)
 	}
-	return prepare(tree, ".", options, inputs)
+	return p.prepare(tree, ".")
 }
 
 // suitWorkflow changes a replay to suit dependencies or run times for each machine, and reports whether it has replaced the hosts.

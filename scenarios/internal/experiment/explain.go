@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"context"
@@ -12,9 +12,6 @@ import (
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
-// An Explanation says what a task waited for, and how long.
-type Explanation = model.Explanation
-
 // A Question names a task in a run.
 type Question struct {
 	Run    string // its id, the start of its id, or its label; may be empty if the study has one run
@@ -23,7 +20,7 @@ type Question struct {
 }
 
 // Explain simulates a run in a results folder again, and follows one of its tasks.
-func Explain(ctx context.Context, folder string, q Question, options Options) (*Explanation, error) {
+func Explain(ctx context.Context, folder string, q Question, options Options) (*model.Explanation, error) {
 	stored, err := study.ReadPlan(folder)
 	if err != nil {
 		return nil, err

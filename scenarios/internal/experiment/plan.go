@@ -1,4 +1,4 @@
-package scenarios
+package experiment
 
 import (
 	"context"
@@ -18,6 +18,7 @@ import (
 // A planner crosses a scenario's sweep, cases, policies and replications.
 type planner struct {
 	*Scenario
+	options  Options
 	study    *spec.Study
 	registry []policies.Policy
 	inputs   *model.Inputs
@@ -29,6 +30,10 @@ type planner struct {
 	base, first document.Table // the configuration before the cases and the sweep, and the first after
 	shared      *ground
 	trained     []string // a line on each training
+}
+
+func newPlanner(options Options) *planner {
+	return &planner{options: options, inputs: model.NewInputs(options.Log), shapes: map[string]bool{}}
 }
 
 // A simulation is what a run's id stands for.
