@@ -101,6 +101,35 @@ func (g *gate) request(c *Cluster, vm *VM, appetite int64) Request {
 	return r
 }
 
+// hasRoom asks for a VM that wants nothing yet.
+func (g *gate) hasRoom(c *Cluster, vm *VM) bool {
+	request := g.request(c, vm, 0)
+	_, ok := request.FirstFit()
+	return ok
+}
+
+// couldHost reports whether some host would take a VM if it had no other.
+func (c *Cluster) couldHost(vm *VM) bool {
+	if c.empty == nil {
+		hosts := make([]host, len(c.hosts))
+		for i := range hosts {
+			hosts[i].Host = c.hosts[i].Host
+		}
+		c.empty = newGate(hosts, nil, false)
+	}
+	return c.empty.hasRoom(c, vm)
+}
+
+// roomAppears tells all that waits for a host.
+func (c *Cluster) roomAppears() {
+	if o := c.outages; o != nil && len(o.homeless) > 0 && !o.rehouse.IsSet() {
+		o.rehouse.Set(c.engine.Now())
+	}
+	if l := c.leases; l != nil && l.watch != nil {
+		l.watch()
+	}
+}
+
 func (c *Cluster) addHosts(hosts []Host) {
 	c.hosts = make([]host, len(hosts))
 	for i, h := range hosts {
@@ -164,5 +193,5 @@ func (c *Cluster) unplaceVM(m *machine) {
 	c.count(h, m, -1)
 	i := slices.Index(h.vms, m)
 	h.vms, l.placed, l.used, l.sleeper = slices.Delete(h.vms, i, i+1), false, false, nil
-	c.rehouseSoon()
+	c.roomAppears()
 }

@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"slices"
-
 	"github.com/virga/virga/engine"
 )
 
@@ -13,12 +11,10 @@ type chore struct {
 }
 
 func (c *Cluster) newChore(phase engine.Phase, action func()) chore {
+	c.watched = true
 	return chore{c, c.engine.NewTimer(phase, func() {
-		if c.chores--; c.stuck() {
-			c.over = true
-		} else {
-			action()
-		}
+		c.chores--
+		action()
 	})}
 }
 
@@ -51,26 +47,45 @@ func (c *Cluster) every(period engine.Time, slot string, phase engine.Phase, act
 	timer.after(0)
 }
 
-// How long all tasks may stand still before an autoscaler, and before a repair, is no longer expected to help them.
+// How long all tasks may stand still before chores, and before anything at all, are no longer expected to help them.
 const (
 	patience     = engine.Day
 	mostPatience = 365 * engine.Day
 )
 
-// stuck reports whether tasks or leases are left, and nothing is going on that will move them.
-func (c *Cluster) stuck() bool {
-	if l := c.leases; l != nil && l.open || c.source == nil && (l == nil || l.live == 0) || c.endless || c.upcoming != noTask {
-		return false
+// hope notes a time at which the run has moved on, or will.
+func (c *Cluster) hope(at engine.Time) { c.hoped = max(c.hoped, at) }
+
+// patientUntil is when the tasks or leases that are left count as stuck, unless something moves them first.
+func (c *Cluster) patientUntil() engine.Time {
+	if l := c.leases; c.upcoming != noTask || c.endless || l != nil && l.open || c.source == nil && (l == nil || l.live == 0) {
+		return engine.Horizon
 	}
-	quiet, still := c.engine.Pending() == c.chores, c.engine.Now()-max(c.tally.Makespan, c.tally.Offered.Last, c.recovery.last)
+	since, o := max(c.tally.Makespan, c.tally.Offered.Last, c.hoped), c.outages
 	switch {
-	case still > mostPatience && slices.ContainsFunc(c.machines, func(m *machine) bool { return m.due != notDue }):
-		c.recovery.last = c.engine.Now()
-		return false
-	case still > mostPatience:
-		return true
-	case c.outages != nil && c.outages.repairs > 0:
-		return false
+	case c.engine.Pending() > c.chores || o != nil && o.repairs > 0:
+		since = since.Add(mostPatience)
+	case c.pools != nil || o != nil && len(o.homeless) > 0 && (c.services > 0 || c.migrants != nil):
+		since = since.Add(max(patience, 10*c.scalingPeriod))
+	default:
+		since = 0
 	}
-	return quiet && (c.pools == nil || still > max(patience, 10*c.scalingPeriod))
+	return max(since, c.engine.Now())
+}
+
+// stepAmongChores ends a run that is stuck, before the clock moves on to a chore that could not help it.
+func (c *Cluster) stepAmongChores(until engine.Time) bool {
+	for {
+		limit := c.patientUntil()
+		if stepped := c.engine.Step(min(until, limit)); stepped || limit >= until {
+			return stepped
+		}
+		for _, m := range c.machines {
+			c.hope(m.due) // a task may run for years
+		}
+		if c.patientUntil() == limit {
+			c.over = true
+			return false
+		}
+	}
 }

@@ -28,8 +28,10 @@ type Cluster struct {
 
 	hosts              []host // only if they carry VMs
 	arrivals, migrants *gate  // the second is nil until a VM may move
+	empty              *gate  // the hosts with nothing on them; nil until it is needed
 	machines           []*machine
 	sleeps             bool // some host may
+	appoints           bool // and the scheduler has it wake ahead of tasks
 	attentive          bool // something follows every change on a machine
 	alters             bool // a task's length may change as it starts
 	watched            bool // something follows every event
@@ -52,6 +54,7 @@ type Cluster struct {
 	services      int // that have not left
 	chores        int // pending
 
+	hoped       engine.Time // the latest that something has moved the run on, or is known to
 	recovery    recovery
 	deadlines   func(*workloads.Task) engine.Time
 	interrupted func(*Outcome)

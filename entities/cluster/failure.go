@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/virga/virga/engine"
@@ -15,6 +16,7 @@ type Outages func() (works, down engine.Time)
 type outages struct {
 	repairs  int          // that are due
 	down     []bool       // by host
+	held     []bool       // down, by FailHost, whatever their own outages say
 	homeless [][]*machine // VMs whose host has failed, in that order, with those of one size together
 	sizes    map[fit]int  // positions in homeless
 	rehouse  engine.Timer
@@ -22,7 +24,7 @@ type outages struct {
 
 func (c *Cluster) expectOutages() *outages {
 	if c.outages == nil {
-		c.outages = &outages{down: make([]bool, c.hostCount()), sizes: map[fit]int{}, rehouse: c.engine.NewTimer(engine.Placement, c.rehouse)}
+		c.outages = &outages{down: make([]bool, c.hostCount()), held: make([]bool, c.hostCount()), sizes: map[fit]int{}, rehouse: c.engine.NewTimer(engine.Placement, c.rehouse)}
 		c.startGauges()
 	}
 	return c.outages
@@ -62,23 +64,30 @@ func (c *Cluster) followOutages(host int, next Outages) {
 	}
 	timer = c.newChore(engine.Failure, func() {
 		if broken = !broken; broken {
-			c.FailHost(host)
+			c.failHost(host)
 			if timer.after(max(down, engine.Nanosecond)); timer.timer.IsSet() {
 				c.outages.repairs++
 			}
 		} else {
 			c.outages.repairs--
-			c.RepairHost(host)
+			if !c.outages.held[host] {
+				c.repairHost(host)
+			}
 			draw()
 		}
 	})
 	draw()
 }
 
-// FailHost takes a host down, if it is not already. It draws no power, its tasks go back to the scheduler,
+// FailHost takes a host down until RepairHost. It draws no power, its tasks go back to the scheduler,
 // and its VMs and migrations stop.
 func (c *Cluster) FailHost(number int) {
-	o := c.expectOutages()
+	c.expectOutages().held[number] = true
+	c.failHost(number)
+}
+
+func (c *Cluster) failHost(number int) {
+	o := c.outages
 	if o.down[number] {
 		return
 	}
@@ -108,7 +117,7 @@ func (c *Cluster) FailHost(number int) {
 		}
 	}
 	c.switchMeter(meter, 0)
-	c.rehouseSoon()
+	c.roomAppears()
 }
 
 // cutOff ends all that a failing host has to do with others.
@@ -127,7 +136,12 @@ func (c *Cluster) cutOff(h *host) {
 
 // RepairHost brings a host that is down back, awake. VMs that have stayed on it boot again.
 func (c *Cluster) RepairHost(number int) {
-	o := c.expectOutages()
+	c.expectOutages().held[number] = false
+	c.repairHost(number)
+}
+
+func (c *Cluster) repairHost(number int) {
+	o := c.outages
 	if !o.down[number] {
 		return
 	}
@@ -150,7 +164,7 @@ func (c *Cluster) RepairHost(number int) {
 	for _, m := range machines {
 		m.restart()
 	}
-	c.rehouseSoon()
+	c.roomAppears()
 }
 
 func (m *machine) restart() {
@@ -159,12 +173,6 @@ func (m *machine) restart() {
 	}
 	m.boot()
 	m.refresh()
-}
-
-func (c *Cluster) rehouseSoon() {
-	if o := c.outages; o != nil && len(o.homeless) > 0 && !o.rehouse.IsSet() {
-		o.rehouse.Set(c.engine.Now())
-	}
 }
 
 func (o *outages) shelter(vms ...*machine) {
@@ -176,21 +184,25 @@ func (o *outages) shelter(vms ...*machine) {
 	}
 }
 
-// rehouse tries no more of a size once one has found no room.
+// rehouse tries no more of a size once one has found no room, unless hosts go by demand and a later one wants less.
 func (c *Cluster) rehouse() {
 	o := c.outages
 	waiting := o.homeless
 	o.homeless = nil
 	clear(o.sizes)
 	for _, alike := range waiting {
-		for ; len(alike) > 0; alike = alike[1:] {
-			if m := alike[0]; m.life.status != down || m.life.placed {
+		refused := math.Inf(1)
+		for i, m := range alike {
+			if m.life.status != down || m.life.placed {
 				continue
-			} else if !c.placeVM(m) {
-				o.shelter(alike...)
+			} else if m.appetite() < refused && c.placeVM(m) {
+				m.restart()
+			} else if refused = min(refused, m.appetite()); c.arrivals.some {
+				o.shelter(m)
+			} else {
+				o.shelter(alike[i:]...)
 				break
 			}
-			alike[0].restart()
 		}
 	}
 }

@@ -13,12 +13,17 @@ type gauges struct {
 }
 
 // step carries out one event. The level that held before it has held since the last.
-func (c *Cluster) step(until engine.Time) bool {
+func (c *Cluster) step(until engine.Time) (stepped bool) {
 	if !c.watched {
 		return c.engine.Step(until)
 	}
 	level, from := c.level, c.engine.Now()
-	if !c.engine.Step(until) {
+	if c.chores > 0 {
+		stepped = c.stepAmongChores(until)
+	} else {
+		stepped = c.engine.Step(until)
+	}
+	if !stepped {
 		return false
 	}
 	if c.engine.Now() > from {

@@ -1,14 +1,18 @@
 package cluster
 
+import "github.com/virga/virga/engine"
+
 // A host carries VMs. When they demand more MIPS than it has, each gets the same share of its demand.
 type host struct {
 	Host
-	id      int
-	meter   *meter
-	sleeper *sleeper
-	vms     []*machine
-	image   imageState
-	down    bool
+	id       int
+	meter    *meter
+	sleeper  *sleeper
+	vms      []*machine
+	image    imageState
+	imageDue engine.Time
+	overdue  chore // at that time
+	down     bool
 
 	speed, frequency float64 // shares of the rated: as set, and as its governor has it
 	demand           float64 // MIPS
@@ -98,6 +102,9 @@ func (m *machine) attend() {
 		c.governSoon(int(m.id))
 	}
 	if !l.placed {
+		if l.status == down && c.virtual && c.arrivals.some {
+			c.roomAppears() // it may want less than when it last asked
+		}
 		return
 	}
 	h := m.host
@@ -106,6 +113,9 @@ func (m *machine) attend() {
 		if c.touchHost(h); l.target != nil {
 			l.target.appetite += change
 			c.touchHost(l.target)
+		}
+		if change < 0 && h.Admission == ByDemand {
+			c.roomAppears()
 		}
 	}
 	recount(&h.wanting, &l.wanting, m.used > 0)

@@ -13,6 +13,8 @@ type ImageSource interface {
 	Join(host int, arrived func())
 	// Pause says that a host which has joined is going to sleep.
 	Pause(host int)
+	// Remaining is how long a host would still need for the image if nothing hindered it.
+	Remaining(host int) engine.Time
 }
 
 // Images makes the source on the cluster's own network, to which it may add hosts.
@@ -32,6 +34,7 @@ func (m *machine) boot() {
 	if l.upAt = c.engine.Now().Add(l.spec.Boot); c.images != nil && m.host.image != stored {
 		l.status = booting
 		c.fetchImage(m.host)
+		l.upAt = max(l.upAt, m.host.imageDue.Add(l.spec.Boot))
 	} else if l.status = up; l.spec.Boot > 0 {
 		l.status = booting
 		c.engine.At(l.upAt, engine.Completion, func() {
@@ -58,11 +61,31 @@ func (c *Cluster) fetchImage(h *host) {
 	if !h.sleeper.dormant() {
 		c.joinImages(h)
 	}
+	c.expectImage(h)
+}
+
+// expectImage keeps the forecasts of a host's VMs behind its image. Each time that is late, it expects it later still.
+func (c *Cluster) expectImage(h *host) {
+	asked := c.engine.Now()
+	expect := func() {
+		now := c.engine.Now()
+		h.imageDue = h.sleeper.awakeAt(now).Add(max(c.images.Remaining(h.id), (now-asked)/4, engine.Second))
+		h.overdue.after(h.imageDue - now)
+		for _, m := range h.vms {
+			if m.life.status == booting {
+				m.life.upAt, m.surprises = h.imageDue.Add(m.life.spec.Boot), mostSurprises
+				c.index.touch(m)
+			}
+		}
+	}
+	h.overdue = c.newChore(engine.Arrival, expect)
+	expect()
 }
 
 func (c *Cluster) joinImages(h *host) {
 	c.images.Join(h.id, func() {
 		h.image = stored
+		h.overdue.cancel()
 		for _, m := range slices.Clone(h.vms) {
 			if m.life.status == booting {
 				m.boot()

@@ -18,7 +18,6 @@ type recovery struct {
 	Recovery
 	pasts   map[*task]*past // of the live tasks that have been cut short
 	nominal []float64       // by task, its length before it was altered at its start
-	last    engine.Time     // when one was, or something else last gave hope that the run will move on
 }
 
 // A past is a task's earlier attempts.
@@ -226,7 +225,7 @@ func (c *Cluster) cutShort(t *task, shares []Share, start engine.Time, joules fl
 	p.attempts, p.ran, p.joules, p.left = p.attempts+1, p.ran+now-start, p.joules+joules, p.left*(1-saved)
 	t.Length *= 1 - saved
 	c.level.Waiting++
-	if r.last = now; c.interrupted != nil {
+	if c.hope(now); c.interrupted != nil {
 		ready := t.Arrival
 		if n := c.node(&t.Task); t.Linked {
 			ready = n.ready

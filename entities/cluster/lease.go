@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/virga/virga/engine"
@@ -21,7 +22,7 @@ type Lease struct {
 type leases struct {
 	open  bool // more may come
 	live  int
-	empty *fitIndex  // the hosts with nothing on them
+	watch func()     // is told that room may have appeared
 	spare []*machine // in order of release
 
 	past usageSums // of those whose slots have been reused
@@ -29,25 +30,35 @@ type leases struct {
 
 // startLeasing lets tasks wait for as long as a VM could yet come that holds them.
 func (c *Cluster) startLeasing() {
-	empty := make([]host, len(c.hosts))
 	for i := range c.hosts {
-		empty[i].Host = c.hosts[i].Host
 		c.sizes.add(c.hosts[i].size(), 1)
 	}
-	c.leases, c.tally.unbounded = &leases{open: true, empty: &newGate(empty, nil, false).fitIndex}, true
+	c.leases, c.tally.unbounded = &leases{open: true}, true
 }
 
 // CouldHost reports whether some host is large enough for a VM. It needs Config.Leases, as all in this file do.
-func (c *Cluster) CouldHost(vm VM) bool {
-	_, ok := c.leases.empty.first(0, vm.fit())
-	return ok
-}
+func (c *Cluster) CouldHost(vm VM) bool { return c.couldHost(&vm) }
 
 // HasRoom reports whether some host could take a VM now.
 func (c *Cluster) HasRoom(vm VM) bool {
-	request := c.arrivals.request(c, &vm, 0)
-	_, ok := request.FirstFit()
-	return ok
+	return c.arrivals.hasRoom(c, &vm)
+}
+
+// WatchRoom has a function called whenever HasRoom may have become true for some VM.
+func (c *Cluster) WatchRoom(watch func()) { c.leases.watch = watch }
+
+// Vacant is the MIPS and the bytes that the working hosts can still promise. Either may be infinite.
+func (c *Cluster) Vacant() (mips, memory float64) {
+	for i := range c.hosts {
+		h := &c.hosts[i]
+		if room := c.arrivals.room(i); !h.down {
+			mips, memory = mips+float64(max(0, room.cpu))/milli, memory+float64(max(0, room.memory))
+		}
+		if h.Admission == ByDemand && !h.down {
+			mips = math.Inf(1)
+		}
+	}
+	return mips, memory
 }
 
 // Lease places a VM now, or reports that the placer found no host. A scheduler may see the number of one that has ended again.
@@ -74,6 +85,7 @@ func (m *machine) beginLease() {
 	l.begun = true
 	e.At(e.Now(), engine.Completion, l.lease.Began)
 	if end := e.Now().Add(l.lease.Term); end < engine.Horizon {
+		m.cluster.hope(end)
 		e.At(end, engine.Completion, func() { m.cluster.Release(m.id) })
 	}
 }
@@ -81,7 +93,7 @@ func (m *machine) beginLease() {
 func (m *machine) endLease() {
 	c := m.cluster
 	m.life.from, c.leases.spare, c.leases.live = c.engine.Now(), append(c.leases.spare, m), c.leases.live-1
-	c.recovery.last = c.engine.Now()
+	c.hope(c.engine.Now())
 	m.life.lease.Ended()
 	c.checkOver()
 }
@@ -100,10 +112,7 @@ func (m *machine) forgotten() bool {
 func (c *Cluster) spareMachine() *machine {
 	all := c.leases
 	if len(all.spare) == 0 || !all.spare[0].forgotten() {
-		h := new(home)
-		h.machine = machine{cluster: c, id: MachineID(len(c.machines)), life: new(life), running: h.runs[:0], timer: c.engine.NewTimer(engine.Completion, h.finish)}
-		c.machines = append(c.machines, &h.machine)
-		return &h.machine
+		return c.newSlot()
 	}
 	m := all.spare[0]
 	if all.past.add(m); c.audit != nil {
@@ -111,8 +120,15 @@ func (c *Cluster) spareMachine() *machine {
 		*c.audit.ledger(m) = ledger{}
 	}
 	all.spare, *m.life = all.spare[1:], life{service: m.life.service}
-	*m = machine{cluster: c, id: m.id, life: m.life, running: m.running, timer: m.timer}
+	*m = machine{cluster: c, id: m.id, life: m.life, running: m.running, timer: m.timer, stale: m.stale, surprises: mostSurprises}
 	return m
+}
+
+func (c *Cluster) newSlot() *machine {
+	h := new(home)
+	h.machine = machine{cluster: c, id: MachineID(len(c.machines)), life: new(life), running: h.runs[:0], due: notDue, stretch: 1}
+	h.timer, c.machines = c.engine.NewTimer(engine.Completion, h.finish), append(c.machines, &h.machine)
+	return &h.machine
 }
 
 // EndLeases says that no more will come, so the run ends with the last. An error ends it at once.
@@ -120,12 +136,17 @@ func (c *Cluster) EndLeases(err error) {
 	for i := 0; c.leases.open && i < len(c.hosts); i++ {
 		c.sizes.add(c.hosts[i].size(), -1)
 	}
-	if c.leases.open, c.recovery.last = false, c.engine.Now(); err != nil {
+	c.hope(c.engine.Now())
+	if c.leases.open = false; err != nil {
 		c.Fail(err)
 	}
-	if len(c.machines) > 0 {
-		c.tell(0) // tasks that it holds may have become hopeless
+	// Tasks that the scheduler holds may have become hopeless. It looks again when a machine changes, so there must be one.
+	if len(c.machines) == 0 {
+		m := c.newSlot()
+		m.life.status, m.life.gone = released, true
+		c.index.touch(m)
 	}
+	c.tell(0)
 	c.notify()
 	c.checkOver()
 }

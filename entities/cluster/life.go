@@ -19,9 +19,10 @@ type life struct {
 
 	from          engine.Time // when its present stint began
 	lived, billed engine.Time // in the earlier ones
-	upAt          engine.Time // when it has booted, or would if the image were there
+	upAt          engine.Time // when it has booted, or is expected to have
 	reserved      []TaskID    // started, but yet to have their data or a host that is awake
 	sleeper       *sleeper    // its host's
+	expects       engine.Time // a task then, if that is still to come
 	used          bool        // as that last heard
 	lease         *Lease      // nil unless it is one
 	begun         bool        // its term has
@@ -91,9 +92,13 @@ func (c *Cluster) add(h *home, l *life, vm VM) {
 	}
 	c.machines = append(c.machines, m)
 	m.adopt(vm)
-	if vm.Standby {
+	if vm.Standby && c.hosts != nil && !c.couldHost(&vm) {
+		l.status = refused
+		m.forsake()
+	} else if vm.Standby {
 		l.status = standby
 	} else if vm.Start > c.engine.Now() {
+		c.hope(vm.Start)
 		c.engine.At(vm.Start, engine.Placement, m.create)
 	} else {
 		m.create()

@@ -174,7 +174,7 @@ func (v *move) abort() {
 	v.end()
 	c.aim(v.vm, nil)
 	c.tally.MigrationsAborted++
-	c.rehouseSoon()
+	c.roomAppears()
 	c.audit.promises(v.from, v.to)
 }
 

@@ -30,6 +30,7 @@ type PoolState struct {
 	Cores   workloads.Cores // of its first VM
 	Size    int             // VMs in service, those that boot or are down included
 	Booting int
+	Down    int
 	Busy    float64 // how many VMs' worth of cores were in use, on average, since the last call
 
 	// The tasks that have not started, are not deferred, and could run on its VMs. Counting stops at 100 times Max.
@@ -76,6 +77,8 @@ func (p *pool) survey(period engine.Time) PoolState {
 			state.Size++
 			if m.life.status == booting {
 				state.Booting++
+			} else if m.life.status == down {
+				state.Down++
 			}
 		}
 	}

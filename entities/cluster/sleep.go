@@ -59,16 +59,57 @@ func (s *sleeper) lasts(d engine.Time) {
 
 // next is the timer's action.
 func (s *sleeper) next() {
-	switch {
+	now := s.cluster.engine.Now()
+	switch due := s.appointment(); {
+	case s.state == awake && due < now.Add(s.Down).Add(s.Up):
+		s.lasts(due - now)
 	case s.state == awake:
 		s.enter(goingDown, s.DownWatts)
 		s.lasts(s.Down)
 	case s.state == comingUp:
 		s.enter(awake, 0)
-	case s.users > 0:
+	case s.users > 0 || s.state == asleep:
 		s.wake()
 	default:
 		s.enter(asleep, s.Watts)
+		s.setAlarm()
+	}
+}
+
+// appointment is the next time at which one of the host's machines expects a task, or engine.Horizon.
+func (s *sleeper) appointment() engine.Time {
+	due := engine.Horizon
+	if s.cluster.appoints {
+		machines, _, _ := s.cluster.onHost(s.host)
+		for _, m := range machines {
+			if at := m.life.expects; at > s.cluster.engine.Now() {
+				due = min(due, at)
+			}
+		}
+	}
+	return due
+}
+
+// setAlarm has a host that is asleep wake in time for its appointment.
+func (s *sleeper) setAlarm() {
+	if due := s.appointment(); due < engine.Horizon {
+		s.lasts(max(0, due-s.Up-s.cluster.engine.Now()))
+	} else {
+		s.timer.Cancel()
+	}
+}
+
+// Expect says that a task is to start on a machine at a later time, instead of any said before, so that its host is awake by then.
+// A time that is not in the future takes that back.
+func (v *View) Expect(id MachineID, at engine.Time) {
+	c := v.cluster
+	if !c.sleeps {
+		return
+	}
+	if l := c.machines[id].life; l.sleeper != nil && l.expects != at {
+		if l.expects, c.appoints = at, true; l.sleeper.state == asleep && l.exists() {
+			l.sleeper.setAlarm()
+		}
 	}
 }
 

@@ -69,6 +69,9 @@ func (v *View) Hopeless(id TaskID) bool {
 	return v.cluster.sizes.shortage(&v.cluster.tasks.at(id).Task) != ""
 }
 
+// FitsOnOne reports whether some one machine, present or to come, could hold need.
+func (v *View) FitsOnOne(need workloads.Resources) bool { return v.cluster.sizes.holdsOnOne(need) }
+
 // Machines is the number of machines, those that are released or yet to start included.
 func (v *View) Machines() int { return len(v.cluster.machines) }
 

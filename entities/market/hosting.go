@@ -15,7 +15,8 @@ type Hosting struct {
 	Boot          engine.Time
 	Utilization   float64 // the share of its MIPS that it keeps busy; with 0 it runs the cluster's tasks instead
 
-	Began func(bid int32) // if set, is told when a winner's time begins
+	// Began and Ended, if set, are told when a winner's time begins, and when its VM has gone.
+	Began, Ended func(bid int32)
 }
 
 func (h *Hosting) vm(b *workloads.Bid) cluster.VM {
@@ -34,16 +35,37 @@ func (h *Hosting) Ever(b *workloads.Bid) bool { return h.Cluster.CouldHost(h.vm(
 // Now reports whether some host has room.
 func (h *Hosting) Now(b *workloads.Bid) bool { return h.Cluster.HasRoom(h.vm(b)) }
 
+// Limit counts what the working hosts have not promised.
+func (h *Hosting) Limit(capacity []workloads.Quantity) {
+	const rounding = 1e-3 // of reservations
+	mips, memory := h.Cluster.Vacant()
+	for r, offered := range capacity {
+		for _, kind := range [][2]float64{{mips, h.Cores[r] * h.MIPS}, {memory, h.Memory[r]}} {
+			if units := kind[0] / kind[1]; kind[1] > 0 && units+rounding < offered.Float() {
+				capacity[r] = min(capacity[r], workloads.QuantityOf(units+1e-6))
+			}
+		}
+	}
+}
+
+// Watch follows the room on the hosts.
+func (h *Hosting) Watch(grown func()) { h.Cluster.WatchRoom(grown) }
+
 // Provide asks the cluster's placer for a host.
 func (h *Hosting) Provide(b *workloads.Bid, ended func()) bool {
-	id, lease := b.ID, cluster.Lease{VM: h.vm(b), Term: b.Duration, Ended: ended}
+	id, lease := b.ID, cluster.Lease{VM: h.vm(b), Term: b.Duration}
 	if h.Utilization > 0 {
 		lease.Utilization = workloads.Steady(h.Utilization)
 	}
-	lease.Began = func() {
-		if h.Began != nil {
-			h.Began(id)
+	tell := func(listener func(int32)) {
+		if listener != nil {
+			listener(id)
 		}
+	}
+	lease.Began = func() { tell(h.Began) }
+	lease.Ended = func() {
+		tell(h.Ended)
+		ended()
 	}
 	return h.Cluster.Lease(lease)
 }

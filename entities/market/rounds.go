@@ -29,6 +29,9 @@ type Provider interface {
 	// Ever and Now report whether it could serve a bundle with nothing else sold, and as things stand.
 	Ever(b *workloads.Bid) bool
 	Now(b *workloads.Bid) bool
+	// Limit lowers what is for sale to what it has left, and Watch has a function called whenever that may have grown.
+	Limit(capacity []workloads.Quantity)
+	Watch(func())
 	// Provide serves a winner, and calls ended when the resources are free again; or it reports that it cannot.
 	Provide(b *workloads.Bid, ended func()) bool
 }
@@ -83,6 +86,9 @@ func New(ctx context.Context, e *engine.Engine, config Config) (*Market, error) 
 	}
 	m := &Market{config: config, engine: e, ctx: ctx, free: slices.Clone(config.Capacity), last: -1, sold: make([]float64, len(config.Capacity))}
 	m.timer, m.history = e.NewTimer(engine.Auction, m.hold), newHistory(config.Mechanism)
+	if config.Provider != nil {
+		config.Provider.Watch(m.reconsider)
+	}
 	m.readAhead()
 	m.plan(false)
 	return m, nil
@@ -120,6 +126,13 @@ func (m *Market) plan(changed bool) {
 		}
 	}
 	m.timer.Set(m.roundFrom(next))
+}
+
+// reconsider has the next round held, since there may be more to sell.
+func (m *Market) reconsider() {
+	if len(m.waiting) > 0 {
+		m.timer.Set(m.roundFrom(0))
+	}
 }
 
 func (m *Market) hold() {
@@ -163,10 +176,12 @@ func (m *Market) admit() error {
 func (m *Market) sell() error {
 	a, provider := &m.auction, m.config.Provider
 	a.Supply, a.Bids = m.config.Supply, a.Bids[:0]
-	a.Capacity = slices.Clone(m.free)
+	if a.Capacity = slices.Clone(m.free); provider != nil {
+		provider.Limit(a.Capacity)
+	}
 	var positions []int
 	for i := range m.waiting {
-		if b := &m.waiting[i]; Covers(m.free, b.Bundle) && (provider == nil || provider.Now(b)) {
+		if b := &m.waiting[i]; Covers(a.Capacity, b.Bundle) && (provider == nil || provider.Now(b)) {
 			a.Bids, positions = append(a.Bids, *b), append(positions, i)
 		}
 	}
@@ -200,9 +215,7 @@ func (m *Market) serve(b *workloads.Bid) bool {
 		for r, q := range bundle {
 			m.free[r] += q
 		}
-		if len(m.waiting) > 0 {
-			m.timer.Set(m.roundFrom(0))
-		}
+		m.reconsider()
 	}
 	if m.config.Provider == nil {
 		m.engine.At(m.last.Add(b.Duration), engine.Completion, ended)

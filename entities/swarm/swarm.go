@@ -1,7 +1,9 @@
 package swarm
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"math/rand/v2"
 
 	"github.com/virga/virga/engine"
@@ -147,6 +149,16 @@ func (s *Swarm) Pause(id int) {
 	for s.leechers.remove(p.id); len(p.links) > 0; {
 		s.disconnect(p, len(p.links)-1)
 	}
+}
+
+// Remaining is how long a peer would need for the pieces that it lacks, at the speed of its own link or, with no swarm, of the origin's.
+func (s *Swarm) Remaining(id int) engine.Time {
+	p := &s.peers[id]
+	_, speed := s.config.Tree.Bandwidths(p.Port)
+	if origin, _ := s.config.Tree.Bandwidths(s.origin().Port); s.config.Direct && origin > 0 {
+		speed = min(cmp.Or(speed, origin), origin)
+	}
+	return engine.Seconds(float64(s.config.Size) * float64(p.missing) / float64(s.config.Pieces) / cmp.Or(speed, math.Inf(1)))
 }
 
 func (s *Swarm) leaveAfter(p *peer, wait engine.Time) {

@@ -114,7 +114,7 @@ func (s *scheduler) admit(v *cluster.View, fresh []cluster.TaskID, machines []ma
 		}
 		t := v.Task(id)
 		possible := slices.ContainsFunc(machines, func(m machine) bool { return v.Size(m.id).Covers(t.Need) })
-		if !possible && (t.Spans && len(machines) == v.Machines() || v.Hopeless(id)) {
+		if !possible && !v.FitsOnOne(t.Need) {
 			known := len(v.Dropped())
 			v.Reject(id)
 			s.forget(v.Dropped()[known:])
@@ -141,6 +141,7 @@ func (s *scheduler) catchUp(v *cluster.View, all bool) (stranded []cluster.TaskI
 	for m, l := range s.lanes {
 		if l.queue != nil {
 			l.queue.Clear(true)
+			v.Expect(cluster.MachineID(m), 0)
 			size := v.Size(cluster.MachineID(m))
 			l.clear(v.Now(), size)
 			l.usable = l.usable && size.Cores > 0

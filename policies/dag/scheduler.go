@@ -213,6 +213,7 @@ func (s *scheduler) proceed(v *cluster.View, m cluster.MachineID) {
 	for next, ok := l.queue.Min(); ok; next, ok = l.queue.Min() {
 		b := &s.bookings[next.task]
 		if !v.Ready(next.task) || l.idle < b.need.Cores || !v.Room(m).Covers(b.need) {
+			v.Expect(m, next.start)
 			return
 		}
 		if l.queue.DeleteMin(); b.start != v.Now() {
@@ -222,4 +223,5 @@ func (s *scheduler) proceed(v *cluster.View, m cluster.MachineID) {
 		b.state, l.idle = running, l.idle-b.need.Cores
 		v.Start(next.task, cluster.Share{Machine: m})
 	}
+	v.Expect(m, 0)
 }

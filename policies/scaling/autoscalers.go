@@ -62,7 +62,11 @@ func (a *autoscaler) Scale(s cluster.PoolState) int {
 		// At time 0 nothing has been measured, which is no reason to shrink.
 		a.pools = append(a.pools, cooldown{in: max(a.options.CooldownIn, a.options.Period)})
 	}
-	want, next := max(s.Min, s.Widest, int(min(math.Ceil(a.wants(s)-1e-9), float64(s.Max)))), &a.pools[s.Number]
+	want, next := max(s.Widest, int(min(math.Ceil(a.wants(s)-1e-9), float64(s.Max)))), &a.pools[s.Number]
+	if s.Waiting > 0 {
+		want += s.Down // which serve nobody
+	}
+	want = max(s.Min, want)
 	switch {
 	case want > s.Size && s.Now >= next.out:
 		next.out = s.Now.Add(a.options.CooldownOut)

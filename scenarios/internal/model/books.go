@@ -20,7 +20,9 @@ type books struct {
 	welfare, revenue, cost float64
 	wait                   float64
 	priced                 bool           // the mechanism sets payments
-	leases                 map[int32]sale // on hosts, those that have not begun
+	leases                 map[int32]sale // on hosts, those that have not ended
+	now                    func() engine.Time
+	overtime               float64 // seconds
 
 	rounds, unproven, inexact int
 	gap, paymentGap           float64 // the largest
@@ -56,7 +58,7 @@ func (k *books) held(a *market.Auction, o market.Outcome) {
 // A sale's amounts are for an hour, if the market has rounds.
 type sale struct {
 	net, payment, cost float64
-	duration           engine.Time
+	duration, ends     engine.Time
 }
 
 // settle counts the hours that fall within the run.
@@ -68,8 +70,20 @@ func (k *books) settle(s sale, start engine.Time) {
 	k.welfare, k.revenue, k.cost = k.welfare+hours*s.net, k.revenue+hours*s.payment, k.cost+hours*s.cost
 }
 
-func (k *books) leaseBegins(bid int32, now engine.Time) {
-	k.settle(k.leases[bid], now)
+func (k *books) leaseBegins(bid int32) {
+	s := k.leases[bid]
+	k.settle(s, k.now())
+	s.ends = k.now().Add(s.duration)
+	k.leases[bid] = s
+}
+
+// leaseEnds charges the seller for the time that a VM has stayed on to finish its tasks, which nobody bid or pays for.
+func (k *books) leaseEnds(bid int32) {
+	if s := k.leases[bid]; k.now() > s.ends {
+		over := (k.now() - s.ends).Seconds()
+		cost := s.cost * over / engine.Hour.Seconds()
+		k.overtime, k.welfare, k.cost = k.overtime+over, k.welfare-cost, k.cost+cost
+	}
 	delete(k.leases, bid)
 }
 
@@ -77,7 +91,7 @@ func (k *books) departs(d *market.Departure) {
 	k.fates[d.Fate]++
 	b, won := d.Bid, d.Fate == market.Won
 	if won {
-		s := sale{k.supply.Net(b), d.Payment, k.supply.Cost(b.Bundle), b.Duration}
+		s := sale{k.supply.Net(b), d.Payment, k.supply.Cost(b.Bundle), b.Duration, engine.Horizon}
 		if k.wait += (d.At - b.Arrival).Seconds(); k.leases != nil {
 			k.leases[b.ID] = s
 		} else {
@@ -126,6 +140,9 @@ func (k *books) record(r *study.Record) {
 		if m["rounds"], m["bidders_unserved"] = float64(k.rounds), float64(k.fates[market.Unserved]); winners > 0 {
 			m["bidder_wait_mean_s"] = k.wait / winners
 		}
+	}
+	if k.schedules {
+		m["lease_overtime_s"] = k.overtime
 	}
 	if k.unproven > 0 {
 		m["optimality_gap"], r.Notes["the search reached its work_limit, so the allocation is NOT proven optimal, and may fall short by the gap"] = k.gap, k.unproven

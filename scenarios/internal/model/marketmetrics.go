@@ -32,6 +32,7 @@ func marketMetrics(resources []string, inRounds bool) []study.Metric {
 		{Name: "bidders_refused", Title: "refused", Shown: map[bool]study.Shown{true: study.UnlessZero}[inRounds]},
 		{Name: "bidders_unserved", Title: "unserved", Better: lower},
 		{Name: "wins_unplaced", Title: "unplaced", Better: lower, Shown: study.UnlessZero},
+		{Name: "lease_overtime_s", Title: "overtime", Unit: "s", Better: lower},
 		{Name: "rounds", Title: "rounds"},
 		{Name: "refits", Title: "refits"},
 		{Name: "lie_gain", Title: "best lie's gain", Better: lower, Shown: tabled, Peak: true},

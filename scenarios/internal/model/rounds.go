@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/virga/virga/engine"
@@ -60,7 +61,8 @@ func (t *trade) open(ctx context.Context, e *engine.Engine, on *site, hosts *clu
 	}
 	if hosts != nil {
 		provider := t.hosting(on)
-		provider.Cluster, provider.Began, config.Provider, t.leases = hosts, func(id int32) { t.leaseBegins(id, e.Now()) }, provider, map[int32]sale{}
+		provider.Cluster, config.Provider, t.leases, t.now = hosts, provider, map[int32]sale{}, e.Now
+		provider.Began, provider.Ended = t.leaseBegins, t.leaseEnds
 	}
 	t.market, err = market.New(ctx, e, config)
 	return err
@@ -83,6 +85,9 @@ func (t *trade) finish(ctx context.Context, record *study.Record, failure error)
 		}
 		if t.leases != nil {
 			record.Metrics["wins_unplaced"] = float64(t.market.Unplaced)
+			for _, bid := range slices.Sorted(maps.Keys(t.leases)) {
+				t.leaseEnds(bid)
+			}
 		}
 		t.waiting.store(record.Curves, "bidders")
 		t.prices.store(record.Curves, "markup")
