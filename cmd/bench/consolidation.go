@@ -7,7 +7,7 @@ import (
 
 // consolidation times each policy of CloudSim's PlanetLab study, and then with ten times the hosts and VMs.
 func (b *bench) consolidation() error {
-	for _, policy := range []string{`"none"`, `"threshold"`, `"iqr"`, `"mad"`, `"regression", weights = "equal"`} {
+	for _, policy := range []string{`"none"`, `"threshold"`, `"iqr"`, `"mad"`, `"regression", kernel = "equal"`} {
 		if policy != `"none"` {
 			policy += ", wake_cost = false, spread = true"
 		}

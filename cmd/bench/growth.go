@@ -9,7 +9,7 @@ func (b *bench) growth() error {
 	for _, model := range [][2]string{
 		{"examples/quickstart", "hosts.0.count=20# workload.count=20000# policies.scheduler=easy"},
 		{"examples/workflows", "workload.workflows.count=100# policies.scheduler=heft"},
-		{"examples/spot-market", "hosts.0.count=40# workload.count=20000# market.audit=0 policies.auction=g-vmpac-ii"},
+		{"examples/spot-market", "hosts.0.count=40# workload.count=20000# market.audited_bidders=0 policies.auction=g-vmpac-ii"},
 		{"papers/preference", "users.count=2000# policies.service=sarsa"},
 		{"benchmarks/flash-crowd", "swarm.peers=200# swarm.pieces=200"},
 		{"examples/consolidation", "hosts.0.count=60# vms.0.count=300# policies.consolidation=mad"},

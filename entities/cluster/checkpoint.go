@@ -9,7 +9,7 @@ import (
 // Checkpoint says how tasks save their work. The times are at a machine's rated speed, and a task holds its cores throughout.
 type Checkpoint struct {
 	Interval engine.Time // of work between two; 0 is never
-	Cost     engine.Time // of writing one
+	Write    engine.Time // of writing one
 	Restore  engine.Time // of resuming from one
 }
 
@@ -29,7 +29,7 @@ func (k Checkpoint) restoring(resumed bool) float64 {
 }
 
 func (k Checkpoint) overhead(seconds float64, resumed bool) float64 {
-	return k.count(seconds)*k.Cost.Seconds() + k.restoring(resumed)
+	return k.count(seconds)*k.Write.Seconds() + k.restoring(resumed)
 }
 
 // after gives the seconds of work done, and of those saved, when a run has gone on for a while.
@@ -38,7 +38,7 @@ func (k Checkpoint) after(ran, seconds float64, resumed bool) (worked, saved flo
 	if k.Interval == 0 {
 		return ran, 0
 	}
-	interval, cycle := k.Interval.Seconds(), (k.Interval + k.Cost).Seconds()
+	interval, cycle := k.Interval.Seconds(), (k.Interval + k.Write).Seconds()
 	written := min(math.Floor((ran+1e-9)/cycle), k.count(seconds))
 	return min(written*interval+min(max(0, ran-written*cycle), interval), seconds), written * interval
 }

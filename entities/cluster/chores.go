@@ -63,7 +63,7 @@ func (c *Cluster) patientUntil() engine.Time {
 	}
 	since, o := max(c.tally.Makespan, c.tally.Offered.Last, c.hoped), c.outages
 	switch {
-	case c.engine.Pending() > c.chores || o != nil && o.repairs > 0:
+	case c.engine.Pending() > c.chores+c.dozing || o != nil && o.repairs > 0:
 		since = since.Add(mostPatience)
 	case c.pools != nil || o != nil && len(o.homeless) > 0 && (c.services > 0 || c.migrants != nil):
 		since = since.Add(max(patience, 10*c.scalingPeriod))

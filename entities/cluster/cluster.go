@@ -52,6 +52,7 @@ type Cluster struct {
 	scalingPeriod engine.Time
 	deferred      map[TaskID]engine.Time
 	services      int // that have not left
+	dozing        int // hosts with nothing to do that are yet to fall asleep, or to wake
 	chores        int // pending
 
 	hoped       engine.Time // the latest that something has moved the run on, or is known to

@@ -111,7 +111,7 @@ func (c *Config) check() error {
 		return errors.New("images and migration need hosts that carry VMs")
 	case !(m.Slowdown >= 0 && m.Slowdown < 1 && m.Bandwidth >= 0 && m.Copies >= 0):
 		return errors.New("a migration's slowdown must be from 0 to below 1, and its bandwidth and copies 0 or more")
-	case min(k.Interval, k.Cost, k.Restore) < 0:
+	case min(k.Interval, k.Write, k.Restore) < 0:
 		return errors.New("the times of a checkpoint must be 0 or more")
 	}
 	return c.Platform.check()

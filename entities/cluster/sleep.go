@@ -23,9 +23,10 @@ type sleeper struct {
 	meter   *meter
 	timer   engine.Timer
 
-	state wakefulness
-	until engine.Time // when the state ends, if the timer is set
-	users int         // machines with a task, a service or a lease to begin, migrations, and an image on its way
+	state  wakefulness
+	until  engine.Time // when the state ends, if the timer is set
+	dozing bool        // its timer is set, and nobody waits for it
+	users  int         // machines with a task, a service or a lease to begin, migrations, and an image on its way
 }
 
 type wakefulness uint8
@@ -55,10 +56,20 @@ func (c *Cluster) newSleeper(host int, rule *Sleep, e *meter) *sleeper {
 func (s *sleeper) lasts(d engine.Time) {
 	s.until = s.cluster.engine.Now().Add(d)
 	s.timer.Set(s.until)
+	s.recount()
 }
+
+func (s *sleeper) cancel() {
+	s.timer.Cancel()
+	s.recount()
+}
+
+// recount follows every change to the timer or the users.
+func (s *sleeper) recount() { recount(&s.cluster.dozing, &s.dozing, s.users == 0 && s.timer.IsSet()) }
 
 // next is the timer's action.
 func (s *sleeper) next() {
+	s.recount()
 	now := s.cluster.engine.Now()
 	switch due := s.appointment(); {
 	case s.state == awake && due < now.Add(s.Down).Add(s.Up):
@@ -95,7 +106,7 @@ func (s *sleeper) setAlarm() {
 	if due := s.appointment(); due < engine.Horizon {
 		s.lasts(max(0, due-s.Up-s.cluster.engine.Now()))
 	} else {
-		s.timer.Cancel()
+		s.cancel()
 	}
 }
 
@@ -156,7 +167,7 @@ func (s *sleeper) become(state wakefulness) {
 
 func (s *sleeper) fail() {
 	if s != nil {
-		s.timer.Cancel()
+		s.cancel()
 		s.become(broken)
 	}
 }
@@ -169,7 +180,7 @@ func (s *sleeper) repair() {
 
 // retire ends the rule of a host that has been released, and so is off for good.
 func (s *sleeper) retire() {
-	s.timer.Cancel()
+	s.cancel()
 	s.become(asleep)
 }
 
@@ -191,15 +202,17 @@ func (s *sleeper) letGo() {
 	if s.users--; s.users == 0 && s.state == awake {
 		s.lasts(s.After)
 	}
+	s.recount()
 }
 
 func (s *sleeper) hold() {
 	switch s.users++; s.state {
 	case awake:
-		s.timer.Cancel()
+		s.cancel()
 	case asleep:
 		s.wake()
 	}
+	s.recount()
 }
 
 // dormant reports whether the host is anything but awake.

@@ -41,13 +41,13 @@ type Fate uint8
 
 // Every bidder ends in one of these.
 const (
-	Won      Fate = iota
-	Lost          // in every round that its patience lasted for
-	Refused       // its bid is not above its cost, or its bundle could never be served
-	Unserved      // the run reached its set end first
+	Won        Fate = iota
+	Lost            // in every round that its patience lasted for
+	Rejected        // its bid is not above its cost, or its bundle could never be served
+	Unfinished      // the run reached its set end first
 )
 
-func (f Fate) String() string { return [...]string{"won", "lost", "refused", "unserved"}[f] }
+func (f Fate) String() string { return [...]string{"won", "lost", "rejected", "unfinished"}[f] }
 
 // A Departure says how one bidder ended.
 type Departure struct {
@@ -166,7 +166,7 @@ func (m *Market) admit() error {
 		} else if m.config.Eligible(b) && (provider == nil || provider.Ever(b)) {
 			m.waiting = append(m.waiting, *b)
 		} else {
-			m.depart(b, Refused, 0)
+			m.depart(b, Rejected, 0)
 		}
 	}
 	return nil
@@ -248,10 +248,10 @@ func (m *Market) Waiting() int { return len(m.waiting) }
 // Close ends the bidders that have arrived and are still waiting, and gives the mean share of each resource that was sold.
 func (m *Market) Close() (utilization []float64) {
 	for i := range m.waiting {
-		m.depart(&m.waiting[i], Unserved, 0)
+		m.depart(&m.waiting[i], Unfinished, 0)
 	}
 	for m.waiting = nil; m.upcoming != nil && m.upcoming.Arrival <= m.engine.Now(); m.readAhead() {
-		m.depart(m.upcoming, Unserved, 0)
+		m.depart(m.upcoming, Unfinished, 0)
 	}
 	m.account()
 	for r, sold := range m.sold {

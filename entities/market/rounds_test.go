@@ -121,7 +121,7 @@ func (p played) expect(t *testing.T, want ...string) {
 func TestRoundsSellWhatIsFree(t *testing.T) {
 	p := play(mechanism(secondPrice), cores(1), nil, 0,
 		bid(5, 1, 1, 30, 100), bid(9, 1, 10, 20, 0), bid(4, 1, 10, 5, 19), bid(1, 1, 10, 5, 99), bid(50, 2, 11, 5, 99), bid(3, 1, 12, 10, 1e6))
-	p.expect(t, "won 30 3", "won 10 5", "lost 20 0", "refused 10 0", "refused 20 0", "won 60 1")
+	p.expect(t, "won 30 3", "won 10 5", "lost 20 0", "rejected 10 0", "rejected 20 0", "won 60 1")
 	if p.rounds != 3 || math.Abs(p.utilization[0]-6.0/7) > 1e-12 {
 		t.Error(p.rounds, p.utilization)
 	}
@@ -147,7 +147,7 @@ func hosts(n int, size workloads.Cores, sleep *cluster.Sleep) []cluster.Host {
 
 func TestAWinnerThatCannotBePlacedIsNotCharged(t *testing.T) {
 	p := play(mechanism(inTurn), cores(8), hosts(2, 4, nil), 0, bid(9, 3, 0, 20, 0), bid(8, 3, 0, 40, 0), bid(7, 2, 0, 10, 0), bid(9, 5, 0, 10, 0), bid(6, 2, 0, 10, 30))
-	p.expect(t, "won 0 9", "won 0 8", "lost 0 0", "refused 0 0", "won 20 6")
+	p.expect(t, "won 0 9", "won 0 8", "lost 0 0", "rejected 0 0", "won 20 6")
 	// Two hosts idle for 40 s, and 50 W for each busy core: half of 3 x 20 + 3 x 40 + 2 x 10 core-seconds.
 	if p.market.Unplaced != 1 || p.result.End != 40*engine.Second || math.Abs(p.result.Joules-13_000) > 1e-6 || math.Abs(p.result.Utilization-100.0/320) > 1e-12 {
 		t.Errorf("%d unplaced, %+v", p.market.Unplaced, p.result)
@@ -160,7 +160,7 @@ func TestALeaseHoldsItsCapacityWhileItsHostWakes(t *testing.T) {
 		t.Errorf("%+v", p.result)
 	}
 	play(mechanism(inTurn), cores(4), hosts(1, 4, nil), 25*engine.Second, bid(9, 4, 0, 60, 0), bid(9, 4, 5, 10, 60), bid(9, 4, 22, 10, 60), bid(9, 4, 26, 1, 0)).
-		expect(t, "won 0 9", "unserved 25 0", "unserved 25 0", "")
+		expect(t, "won 0 9", "unfinished 25 0", "unfinished 25 0", "")
 }
 
 // A pupil notes whom it has learnt from, and objects to meeting one of them in an auction.

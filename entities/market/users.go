@@ -46,7 +46,7 @@ type Changes struct {
 // Population describes users. Each has a preference of its own in each context, and begins in the first.
 type Population struct {
 	Count, Steps, Contexts int
-	Interval               engine.Time // between steps
+	Period                 engine.Time // between steps
 	Menu                   *Menu
 	Taste                  Taste
 	Weights                [2]float64 // the range that they are drawn from
@@ -99,8 +99,8 @@ const FinalSteps = 100
 
 // NewUsers sets a population going on an engine. It calls done after the last step, or with the error that ends it.
 func NewUsers(e *engine.Engine, p Population, adviser Adviser, done func(error)) (*Users, error) {
-	if min(p.Count, p.Steps, p.Contexts) < 1 || p.Menu == nil || p.Interval <= 0 || !(p.Scale > 0) {
-		return nil, errors.New("users need a count, steps, contexts, an interval, a menu and a scale")
+	if min(p.Count, p.Steps, p.Contexts) < 1 || p.Menu == nil || p.Period <= 0 || !(p.Scale > 0) {
+		return nil, errors.New("users need a count, steps, contexts, a period, a menu and a scale")
 	}
 	u := &Users{
 		Population: p, adviser: adviser, engine: e, done: done, tastes: e.Stream("users/tastes"), feedback: e.Stream("users/feedback"), whims: e.Stream("users/changes"),
@@ -205,7 +205,7 @@ func (u *Users) step() {
 	}
 	s.Rewards, s.Ceilings = append(s.Rewards, rewards/float64(u.Count)), append(s.Ceilings, ceilings/float64(u.Count))
 	if step+1 < u.Steps {
-		u.timer.Set(u.engine.Now().Add(u.Interval))
+		u.timer.Set(u.engine.Now().Add(u.Period))
 	} else {
 		u.done(nil)
 	}

@@ -23,7 +23,7 @@ func (a adviser) Advise(turns []market.Turn) {
 
 func serve(p market.Population, a adviser) (s market.Satisfaction, err error) {
 	e := engine.New(1)
-	p.Interval, p.Scale, p.Contexts = engine.Second, 5, max(1, p.Contexts)
+	p.Period, p.Scale, p.Contexts = engine.Second, 5, max(1, p.Contexts)
 	users, _ := market.NewUsers(e, p, a, func(ended error) { err = ended })
 	if e.Run(); err != nil {
 		return s, err

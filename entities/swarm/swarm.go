@@ -36,7 +36,7 @@ type Config struct {
 type Peer struct {
 	Port     network.Port
 	Uploader Uploader
-	Stay     engine.Time // how long it seeds; engine.Horizon is for good
+	SeedTime engine.Time // how long it seeds; engine.Horizon is for good
 	Lifetime engine.Time // from joining until it leaves, finished or not; 0 is no limit
 }
 
@@ -102,7 +102,7 @@ func New(e *engine.Engine, config Config) (*Swarm, error) {
 	}
 	origin.State, origin.online = Finished, true
 	s.present.add(origin.id)
-	s.leaveAfter(origin, origin.Stay)
+	s.leaveAfter(origin, origin.SeedTime)
 	return s, nil
 }
 
@@ -195,7 +195,7 @@ func (s *Swarm) finish(p *peer) {
 			s.disconnect(p, i)
 		}
 	}
-	s.leaveAfter(p, p.Stay)
+	s.leaveAfter(p, p.SeedTime)
 	if s.settle(p, Finished); p.arrived != nil {
 		p.arrived()
 	}

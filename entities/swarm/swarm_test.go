@@ -71,12 +71,12 @@ func newCrowd(seed uint64, pieces int, origin float64) *crowd {
 		Size: workloads.Bytes(pieces) * 1e6, Pieces: pieces, Slots: 4, Neighbours: 20, Rechoke: 10 * engine.Second, Optimistic: 3,
 		Tree: new(network.Tree), Network: network.New(c.engine, true), Audit: true,
 	}
-	c.Origin = swarm.Peer{Port: c.Tree.AddHost(origin*1e6, 0), Stay: engine.Horizon}
+	c.Origin = swarm.Peer{Port: c.Tree.AddHost(origin*1e6, 0), SeedTime: engine.Horizon}
 	return c
 }
 
 func (c *crowd) add(u swarm.Uploader, up, down, join float64) *swarm.Peer {
-	c.Peers, c.joins = append(c.Peers, swarm.Peer{Port: c.Tree.AddHost(up*1e6, down*1e6), Uploader: u, Stay: engine.Horizon}), append(c.joins, join)
+	c.Peers, c.joins = append(c.Peers, swarm.Peer{Port: c.Tree.AddHost(up*1e6, down*1e6), Uploader: u, SeedTime: engine.Horizon}), append(c.joins, join)
 	return &c.Peers[len(c.Peers)-1]
 }
 
@@ -134,7 +134,7 @@ func TestPiecesByHand(t *testing.T) {
 func TestRarestFirstOutlivesTheOrigin(t *testing.T) {
 	for stay, want := range map[float64]string{39: swarm.PieceLost, 46: ""} {
 		c := newCrowd(1, 40, 1)
-		c.Origin.Stay = engine.Seconds(stay)
+		c.Origin.SeedTime = engine.Seconds(stay)
 		c.add(anyone, 0.1, 0, 0)
 		c.add(anyone, 0.1, 0, 0)
 		if r := c.run(t, nil); r.Reason != want || (r.Fates[0].State == swarm.Finished) != (want == "") {
@@ -145,7 +145,7 @@ func TestRarestFirstOutlivesTheOrigin(t *testing.T) {
 
 func TestASwarmInWhichEveryoneWaitsEnds(t *testing.T) {
 	c := newCrowd(1, 40, 1)
-	c.Origin.Stay = 50 * engine.Second
+	c.Origin.SeedTime = 50 * engine.Second
 	c.add(repay, 1, 0, 0)
 	c.add(repay, 1, 0, 0)
 	if r := c.run(t, nil); r.Reason != swarm.EveryoneWaits || r.Fates[1].State != swarm.Unfinished {
@@ -164,11 +164,11 @@ func TestRandomSwarmsEnd(t *testing.T) {
 		c.Tree.Latency, c.Rechoke = engine.Time(r.IntN(2))*engine.Second/10, engine.Seconds(1+9*r.Float64())
 		restless, spread := r.IntN(2) == 0, float64(r.IntN(3)*50)
 		if restless {
-			c.Origin.Stay = engine.Seconds(300 * r.Float64())
+			c.Origin.SeedTime = engine.Seconds(300 * r.Float64())
 		}
 		for range 1 + r.IntN(25) {
 			p := c.add([]swarm.Uploader{anyone, anyone, repay, nobody}[r.IntN(4)], 0.2+r.Float64(), float64(r.IntN(3)), spread*r.Float64())
-			if p.Stay = engine.Seconds(100 * r.Float64() * float64(r.IntN(2))); restless && r.IntN(3) == 0 {
+			if p.SeedTime = engine.Seconds(100 * r.Float64() * float64(r.IntN(2))); restless && r.IntN(3) == 0 {
 				p.Lifetime = engine.Seconds(200 * r.Float64())
 			}
 		}

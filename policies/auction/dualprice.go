@@ -16,7 +16,7 @@ type DualPriceOptions struct{ LearnerOptions }
 // DefaultDualPrice gives the default options. It solves no training set exactly, so it can afford a larger pool.
 func DefaultDualPrice() DualPriceOptions {
 	o := DualPriceOptions{defaultLearner()}
-	o.Pool = 50_000
+	o.TrainingBidders = 50_000
 	return o
 }
 

@@ -22,8 +22,11 @@ type LearnerOptions struct {
 
 // defaultLearner gives the default options.
 func defaultLearner() LearnerOptions {
-	return LearnerOptions{GreedyOptions: DefaultGreedy(), Sampling: Sampling{Pool: 5000, Sets: 10, Validation: 2}}
+	return LearnerOptions{GreedyOptions: DefaultGreedy(), Sampling: Sampling{TrainingBidders: 5000, Sets: 10, Validation: 2}}
 }
+
+// Refits reports whether it goes on learning between rounds.
+func (o LearnerOptions) Refits() bool { return o.Refit > 0 }
 
 func (o LearnerOptions) learner() LearnerOptions { return o }
 
@@ -40,7 +43,7 @@ type Method interface {
 
 // Train fits a method's rule, on bidders who are in no run.
 func Train[M Method](ctx context.Context, m M, s *training.Session) (training.Result, error) {
-	pool := s.Auction(m.learner().Pool)
+	pool := s.Auction(m.learner().TrainingBidders)
 	t, err := study(ctx, m, pool, func(done float64) error { return s.Step(done, nil) })
 	if err != nil {
 		return training.Result{}, err
@@ -49,7 +52,7 @@ func Train[M Method](ctx context.Context, m M, s *training.Session) (training.Re
 		s.Warn(fmt.Sprintf("learns from %d auctions whose optimum or payments are unproven", t.unproven))
 	}
 	if winners := t.winners(); winners < 10 {
-		s.Warn(fmt.Sprintf("learns from auctions with only %d winners each, which is too few to go by; raise its pool, or give it more bids", winners))
+		s.Warn(fmt.Sprintf("learns from auctions with only %d winners each, which is too few to go by; raise its training_bidders, or give it more bids", winners))
 	}
 	notes := map[string]string{"policy": m.name(), "resources": strings.Join(pool.Resources, ", "), "validation_error": fmt.Sprint(t.best.err)}
 	for _, p := range t.best.settings {

@@ -17,8 +17,8 @@ import (
 // LogisticOptions are those of LG-ALLOC, which learns who wins by logistic regression.
 type LogisticOptions struct {
 	LearnerOptions
-	Lambda []float64 `key:"lambda" above:"0" max:"1e9" doc:"the penalties on the slopes to try"`
-	Power  float64   `key:"power" min:"0.1" max:"4" doc:"of the bid, as a feature"`
+	Lambda   []float64 `key:"lambda" above:"0" max:"1e9" doc:"the penalties on the slopes to try"`
+	Exponent float64   `key:"exponent" min:"0.1" max:"4" doc:"of the bid, as a feature"`
 }
 
 // DefaultLogistic gives the default options.
@@ -28,7 +28,7 @@ func DefaultLogistic() LogisticOptions {
 
 // Course is all that decides the model.
 func (o LogisticOptions) Course(int) any {
-	return []any{o.name(), o.Sampling, o.Reserve, o.Lambda, o.Power}
+	return []any{o.name(), o.Sampling, o.Reserve, o.Lambda, o.Exponent}
 }
 
 func (LogisticOptions) name() string { return "lg-alloc" }
@@ -74,14 +74,14 @@ func (o LogisticOptions) fit(t *trial) error {
 		for i, b := range a.Bids {
 			row := features.RawRowView(i)
 			copy(row[1:], attributes(&b))
-			row[0], row[len(row)-1] = 1, math.Pow(b.Price, o.Power)
+			row[0], row[len(row)-1] = 1, math.Pow(b.Price, o.Exponent)
 		}
 		means, deviations := standardise(features)
 		for _, lambda := range o.Lambda {
 			theta := regress(features, solved.Won, lambda)
 			floats.Div(theta, deviations)
 			theta[0] -= floats.Dot(theta, means)
-			t.offer(learn.Tensors{"theta": tensor(1, theta), "power": tensor(1, []float64{o.Power})}, setting{"lambda", lambda})
+			t.offer(learn.Tensors{"theta": tensor(1, theta), "power": tensor(1, []float64{o.Exponent})}, setting{"lambda", lambda})
 		}
 		return nil
 	})

@@ -31,8 +31,8 @@ const mostLandmarks = 2000
 
 // Check wants sets of a size that it can fit.
 func (o *SVMOptions) Check() error {
-	if max(o.Pool, o.Refit) > mostLandmarks*o.Sets {
-		return fmt.Errorf("can fit sets of at most %d bidders; raise sets, or lower pool or refit", mostLandmarks)
+	if max(o.TrainingBidders, o.Refit) > mostLandmarks*o.Sets {
+		return fmt.Errorf("can fit sets of at most %d bidders; raise sets, or lower training_bidders or refit", mostLandmarks)
 	}
 	return o.Sampling.Check()
 }

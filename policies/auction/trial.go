@@ -15,15 +15,15 @@ import (
 
 // Sampling says how a learner's bidders are divided into small auctions.
 type Sampling struct {
-	Pool       int `key:"pool" min:"4" max:"1000000" doc:"bidders to learn from"`
-	Sets       int `key:"sets" min:"2" max:"1000" doc:"auctions that they are dealt into; fewer if there are fewer bidders"`
-	Validation int `key:"validation" min:"1" doc:"how many of those only judge the candidates"`
+	TrainingBidders int `key:"training_bidders" min:"4" max:"1000000" doc:"bidders to learn from"`
+	Sets            int `key:"sets" min:"2" max:"1000" doc:"auctions that they are dealt into; fewer if there are fewer bidders"`
+	Validation      int `key:"validation" min:"1" doc:"how many of those only judge the candidates"`
 }
 
 // Check wants something left to train on.
 func (s *Sampling) Check() error {
-	if s.Validation >= s.Sets || s.Pool < 2*s.Sets {
-		return errors.New("needs fewer validation sets than sets, and a pool of at least two bidders for each set")
+	if s.Validation >= s.Sets || s.TrainingBidders < 2*s.Sets {
+		return errors.New("needs fewer validation sets than sets, and at least two training_bidders for each set")
 	}
 	return nil
 }
@@ -35,7 +35,7 @@ func (s Sampling) deal(pool *market.Auction) (train, validate []*market.Auction)
 		order[i] = ranked{vmpac{}.score(&pool.Supply, &pool.Bids[i]), i}
 	}
 	slices.SortFunc(order, ranked.compare)
-	size := min(500, s.Pool/s.Sets) // below which a short pool is not divided, if that leaves two sets
+	size := min(500, s.TrainingBidders/s.Sets) // below which a short pool is not divided, if that leaves two sets
 	hands := make([][]workloads.Bid, max(2, min(s.Sets, (len(order)+size/2)/size)))
 	for position, next := range order {
 		hands[position%len(hands)] = append(hands[position%len(hands)], pool.Bids[next.bidder])

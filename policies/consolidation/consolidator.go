@@ -19,10 +19,10 @@ import (
 
 // Options are what all detectors have in common.
 type Options struct {
-	Period    engine.Time `key:"period" min:"0.001" doc:"between rounds; each adds a value to every VM's history"`
-	Selection string      `key:"selection" oneof:"least-time least-utilization random correlation" doc:"which VM leaves an overloaded host first"`
-	Target    string      `key:"target" oneof:"power-aware placement" doc:"how a VM's new host is found; the second is the scenario's placement policy"`
-	Spread    bool        `key:"spread" doc:"count against a target the power that the round's earlier moves add to it"`
+	Period      engine.Time `key:"period" min:"0.001" doc:"between rounds; each adds a value to every VM's history"`
+	Selection   string      `key:"selection" oneof:"least-time least-utilization random correlation" doc:"which VM leaves an overloaded host first"`
+	Destination string      `key:"destination" oneof:"power-aware placement" doc:"what finds a VM its new host: the least rise in power, or the scenario's placement policy"`
+	Spread      bool        `key:"spread" doc:"count against a target the power that the round's earlier moves add to it"`
 	placement.PowerOptions
 }
 
@@ -49,7 +49,7 @@ func New(o Options, d Detector) cluster.Consolidator {
 	if o.Selection == "correlation" {
 		c.depth = max(c.depth, usualHistory)
 	}
-	if c.wish.Accept, c.wish.Spread = c.accepts, o.Spread; o.Target != "placement" {
+	if c.wish.Accept, c.wish.Spread = c.accepts, o.Spread; o.Destination != "placement" {
 		c.wish.Placer = placement.PowerAware(o.PowerOptions)
 	}
 	c.sum, c.scratch = make([]float64, c.depth), make([]float64, c.depth)

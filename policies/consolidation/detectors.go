@@ -88,7 +88,7 @@ func medianDeviation(values []float64) float64 {
 // RegressionOptions are those of Regression.
 type RegressionOptions struct {
 	AdaptiveOptions
-	Weights string `key:"weights" oneof:"tricube equal" doc:"of the rounds in the fit; the first favours recent ones"`
+	Kernel string `key:"kernel" oneof:"tricube equal" doc:"weighs the rounds in the fit; tricube favours recent ones"`
 }
 
 // DefaultRegression gives the paper's options.
@@ -99,7 +99,7 @@ func DefaultRegression() RegressionOptions {
 // Regression fits a line to a host's load, and finds it overloaded if the next round's, times the safety factor, would be above all it has.
 func Regression(o RegressionOptions) cluster.Consolidator {
 	return New(o.Options, &adaptive{o.AdaptiveOptions, func(_ float64, history []float64) float64 {
-		return 1/math.Max(o.Safety, 1e-9) - forecast(history, o.Weights != "equal")
+		return 1/math.Max(o.Safety, 1e-9) - forecast(history, o.Kernel != "equal")
 	}})
 }
 

@@ -104,7 +104,7 @@ func planners() map[string]cluster.Scheduler {
 	o, all := Options{true}, map[string]cluster.Scheduler{}
 	for _, state := range []string{rawState, normalisedState, sharedState, fullState} {
 		learner := DefaultReinforce()
-		learner.State, learner.PerDAG, learner.Episodes, learner.Samples = state, true, 8, 2
+		learner.State, learner.PerWorkflow, learner.Episodes, learner.Samples = state, true, 8, 2
 		all[state], _ = Reinforce(learner, nil)
 	}
 	maps.Copy(all, map[string]cluster.Scheduler{

@@ -16,15 +16,15 @@ type ReinforceOptions struct {
 	learner
 
 	State        string  `key:"state" oneof:"raw normalised shared full" doc:"what the network sees: raw (the paper's), normalised, shared or full"`
-	Episodes     int     `key:"episodes" min:"0" max:"1000000000" doc:"schedules to learn from; 0 is 100,000, or 2,000 with per_dag"`
+	Episodes     int     `key:"episodes" min:"0" max:"1000000000" doc:"schedules to learn from; 0 is 100,000, or 2,000 with per_workflow"`
 	Rollouts     int     `key:"rollouts" min:"1" max:"1000" doc:"schedules of one workflow in each update; with 1 there is no baseline"`
 	LearningRate float64 `key:"learning_rate" above:"0" max:"1" doc:"of Adam; on a family, with a baseline, it falls to a tenth"`
 	Entropy      float64 `key:"entropy" min:"0" max:"10" doc:"weight of the bonus for keeping choices open"`
 	Imitation    int     `key:"imitation" min:"0" max:"1000000000" doc:"episodes spent first on copying HEFT"`
 
-	PerDAG   bool `key:"per_dag" doc:"train on each workflow as it arrives, from the model if one is given, and not on a family beforehand"`
-	BestSeen bool `key:"best_seen" doc:"with per_dag, use the best schedule of the training, and not the last greedy one"`
-	Samples  int  `key:"samples" min:"1" max:"100000000" doc:"use the best of so many schedules: the greedy one, and the rest drawn from the policy"`
+	PerWorkflow bool `key:"per_workflow" doc:"train on each workflow as it arrives, from the model if one is given, and not on a family beforehand"`
+	BestSeen    bool `key:"best_seen" doc:"with per_workflow, use the best schedule of the training, and not the last greedy one"`
+	Samples     int  `key:"samples" min:"1" max:"100000000" doc:"use the best of so many schedules: the greedy one, and the rest drawn from the policy"`
 }
 
 type learner = training.Options
@@ -41,21 +41,21 @@ func LiteralReinforce() ReinforceOptions {
 
 // Check refuses an option that would have no effect.
 func (o *ReinforceOptions) Check() error {
-	if o.BestSeen && !o.PerDAG {
-		return errors.New("best_seen needs per_dag = true; to try several schedules of an unseen workflow, set samples")
+	if o.BestSeen && !o.PerWorkflow {
+		return errors.New("best_seen needs per_workflow = true; to try several schedules of an unseen workflow, set samples")
 	}
-	if o.Retrain && o.PerDAG {
-		return errors.New("per_dag trains in every run already; remove retrain")
+	if o.Retrain && o.PerWorkflow {
+		return errors.New("per_workflow trains in every run already; remove retrain")
 	}
 	return nil
 }
 
 // Random reports whether the plan depends on the run's seed.
-func (o ReinforceOptions) Random() bool { return o.PerDAG || o.Samples > 1 }
+func (o ReinforceOptions) Random() bool { return o.PerWorkflow || o.Samples > 1 }
 
 // Course leaves out the options that only matter once the policy is trained.
 func (o ReinforceOptions) Course(machines int) any {
-	if o.PerDAG {
+	if o.PerWorkflow {
 		return nil
 	}
 	if !o.flat() {
@@ -68,7 +68,7 @@ func (o ReinforceOptions) Course(machines int) any {
 func (o *ReinforceOptions) flat() bool { return o.State == rawState || o.State == normalisedState }
 
 func (o *ReinforceOptions) episodes() int {
-	if o.PerDAG {
+	if o.PerWorkflow {
 		return cmp.Or(o.Episodes, 2000)
 	}
 	return cmp.Or(o.Episodes, 100_000)
@@ -80,7 +80,7 @@ func Reinforce(o ReinforceOptions, model []byte) (cluster.Scheduler, error) {
 	s := &learntScheduler{options: o}
 	s.scheduler = newScheduler(o.Options, s.rollOut)
 	var err error
-	if model != nil || !o.PerDAG {
+	if model != nil || !o.PerWorkflow {
 		s.trained, err = restore(o, model)
 	}
 	return s, err
@@ -101,7 +101,7 @@ func (s *learntScheduler) Report() (map[string]float64, map[string][][2]float64)
 
 func (s *learntScheduler) rollOut(ctx context.Context, p *problem, r *rand.Rand) (chosen plan, err error) {
 	a := s.trained
-	if s.options.PerDAG {
+	if s.options.PerWorkflow {
 		a, err = s.trainOn(ctx, p, r)
 	} else {
 		err = a.begin(p, 1)

@@ -36,7 +36,7 @@ func (c *course) advance(a *agent, r *rand.Rand) {
 		return
 	}
 	all := a.updates() - a.Imitation
-	if !a.PerDAG && a.Rollouts > 1 {
+	if !a.PerWorkflow && a.Rollouts > 1 {
 		a.adam.Rate *= 1 - 0.9*float64(own)/float64(all)
 	}
 	if c.Ratios == 0 || own*a.Rollouts%8 < a.Rollouts {

@@ -48,9 +48,9 @@ type learner = training.Options
 
 // A Probe overrides a trained policy in the runs, to see what a player could gain by acting otherwise.
 type Probe struct {
-	Strategy  string          `key:"strategy" oneof:"learnt performance energy balance" doc:"hold the manager to performance, energy or balance"`
-	Weights   *search.Weights `key:"weights" doc:"hold every executor to these"`
-	Deviation *search.Weights `key:"deviation" doc:"hold the first executor alone to these"`
+	Strategy             string          `key:"strategy" oneof:"learnt performance energy balance" doc:"hold the manager to performance, energy or balance"`
+	Weights              *search.Weights `key:"weights" doc:"hold every executor to these"`
+	FirstExecutorWeights *search.Weights `key:"first_executor_weights" doc:"hold the first executor alone to these"`
 }
 
 // Full is all three layers.
@@ -132,6 +132,6 @@ func (o Options) Ablation() string {
 	note(o.Freeze != "none", "untrained "+o.Freeze)
 	note(o.Strategy != "learnt", "always "+o.Strategy)
 	note(o.Weights != nil, "given weights")
-	note(o.Deviation != nil, "one executor deviates")
+	note(o.FirstExecutorWeights != nil, "one executor deviates")
 	return strings.Join(parts, ", ")
 }

@@ -130,8 +130,8 @@ func (s *scheduler) decide(now *step) {
 	s.agents.executors.act(now, exploration, s.random)
 	for k := range s.pools {
 		held := s.Weights
-		if k == 0 && s.Deviation != nil {
-			held = s.Deviation
+		if k == 0 && s.FirstExecutorWeights != nil {
+			held = s.FirstExecutorWeights
 		}
 		if held != nil {
 			w := held.Shares()

@@ -28,7 +28,7 @@ func (Options) Random() bool { return true }
 
 // An Origin says what a search begins with.
 type Origin struct {
-	Start string `key:"start" oneof:"heuristic random" doc:"heuristic has the orders of Max-Min and Min-Min among the first mappings; or random"`
+	FirstMappings string `key:"first_mappings" oneof:"heuristic random" doc:"heuristic has the orders of Max-Min and Min-Min among the first mappings; or random"`
 }
 
 // DefaultOrigin is the default Origin.

@@ -23,17 +23,17 @@ type DQNOptions struct {
 	Input   string `key:"input" oneof:"counts bits" doc:"of the shared network: counts of replies, unanswered uploads and gifts; or the history's bits"`
 	Reward  string `key:"reward" oneof:"all chosen" doc:"in the tick after an action: all that the peer gets, or only what the chosen neighbour sends"`
 
-	Episodes     int     `key:"episodes" min:"0" max:"1e7" doc:"to train for; 0 is 1,080, or the paper's 20,000 if convolutional"`
-	Anneal       int     `key:"anneal" min:"0" max:"1e9" doc:"steps over which epsilon falls from 1 to 0.1; 0 is 50,000, or the paper's 1,000,000"`
-	LearningRate float64 `key:"learning_rate" min:"0" max:"1" doc:"Adam's first, which falls to a tenth; 0 is 0.001, or 0.00025"`
-	Discount     float64 `key:"discount" min:"0" max:"0.999" doc:"gamma"`
-	Memory       int     `key:"memory" min:"1000" max:"1e6" doc:"transitions in the replay"`
-	Copy         int     `key:"copy" min:"4" max:"1e6" doc:"steps between copies to the target network"`
+	Episodes        int     `key:"episodes" min:"0" max:"1e7" doc:"to train for; 0 is 1,080, or the paper's 20,000 if convolutional"`
+	Anneal          int     `key:"anneal" min:"0" max:"1e9" doc:"steps over which epsilon falls from 1 to 0.1; 0 is 50,000, or the paper's 1,000,000"`
+	LearningRate    float64 `key:"learning_rate" min:"0" max:"1" doc:"Adam's first, which falls to a tenth; 0 is 0.001, or 0.00025"`
+	Discount        float64 `key:"discount" min:"0" max:"0.999" doc:"gamma"`
+	ReplaySize      int     `key:"replay_size" min:"1000" max:"1e6" doc:"transitions in the replay"`
+	TargetSyncSteps int     `key:"target_sync_steps" min:"4" max:"1e6" doc:"steps between copies to the target network"`
 }
 
 // DefaultDQN gives the options of the shared network.
 func DefaultDQN() DQNOptions {
-	return DQNOptions{HistoryOptions: HistoryOptions{20}, Network: "shared", Input: "counts", Reward: "all", Discount: 0.9, Memory: 100_000, Copy: 1000}
+	return DQNOptions{HistoryOptions: HistoryOptions{20}, Network: "shared", Input: "counts", Reward: "all", Discount: 0.9, ReplaySize: 100_000, TargetSyncSteps: 1000}
 }
 
 func (o DQNOptions) convolutional() bool { return o.Network == "convolutional" }

@@ -46,7 +46,7 @@ type course struct {
 
 func newPupil(o DQNOptions, peers int, r *rand.Rand) *pupil {
 	p := &pupil{agent: newAgent(o, peers)}
-	settings := learn.Settings{Rate: p.LearningRate, Discount: float32(p.Discount), Batch: batch, Capacity: p.Memory, CopyEvery: p.Copy / updateEvery, Single: true}
+	settings := learn.Settings{Rate: p.LearningRate, Discount: float32(p.Discount), Batch: batch, Capacity: p.ReplaySize, CopyEvery: p.TargetSyncSteps / updateEvery, Single: true}
 	p.dqn = learn.NewDQN(settings, (peers-1)*packed, func() *learn.Network { return p.build(r) })
 	p.dqn.Inputs, p.dqn.Unpack, p.dqn.Allowed, p.network = (peers-1)*p.features(), p.unpack, allowed, p.dqn.Network()
 	return p

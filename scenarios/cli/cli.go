@@ -50,12 +50,16 @@ type app struct {
 type failure struct{ error }
 
 func execute(args []string, stdout, stderr io.Writer, extra []policies.Policy) int {
-	a := &app{stdout: stdout, stderr: stderr, extra: extra}
+	out := &checkedWriter{Writer: stdout}
+	a := &app{stdout: out, stderr: stderr, extra: extra}
 	root := a.root()
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	root.SetOut(out)
 	root.SetErr(stderr)
 	err := root.Execute()
+	if err == nil && out.err != nil {
+		err = failure{fmt.Errorf("cannot print the result: %w", out.err)}
+	}
 	if err == nil {
 		return done
 	}

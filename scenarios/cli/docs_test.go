@@ -35,10 +35,10 @@ func TestThePolicyReferenceFollowsTheRegistry(t *testing.T) {
 	for _, p := range abridged(policies.Builtin()) {
 		table += fmt.Sprintf("- **`%s`** (%s). %s\n", p.Name, p.Slot, p.Summary)
 		for _, o := range p.Options {
-			table += fmt.Sprintf("  - `%s = %s`: %s\n", o.Key, o.spelt(), o.Doc)
+			table += fmt.Sprintf("  - `%s = %s`: %s\n", o.Key, o.spelt(), o.explained())
 		}
 		if p.like != "" {
-			table += "  - and otherwise the options of `" + p.like + "`\n"
+			table += "  - " + p.rest() + "`" + p.like + "`\n"
 		}
 	}
 	path, text := page(t, "policies.md")

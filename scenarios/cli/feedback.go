@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -83,4 +84,16 @@ func (a *app) progress() (show func(stage string, done float64), finish func()) 
 			}
 		}
 	}, finish
+}
+
+// A checkedWriter keeps its first error, so that output that was lost is not taken for success.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	n, err := w.Writer.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }

@@ -53,7 +53,7 @@ func runFlags(cmd *cobra.Command, names ...string) *experiment.RunOptions {
 		return nil
 	})
 	all.BoolVar(&o.Audit, "audit", false, "check capacity, work, tasks and energy during each run")
-	all.BoolVar(&o.Force, "force", false, "reuse no stored run")
+	all.BoolVar(&o.Force, "force", false, "reuse no stored run, model or checkpoint")
 	all.BoolVar(&o.Figures, "figures", false, "also write each chart as SVG and PDF")
 	for _, name := range names {
 		cmd.Flags().AddFlag(all.Lookup(name))

@@ -21,6 +21,7 @@ import (
 type shippedScenario struct {
 	Name    string `json:"name"`
 	Summary string `json:"summary"`
+	kind    string
 	text    []byte
 }
 
@@ -33,7 +34,7 @@ func shippedScenarios() (all []shippedScenario) {
 	for _, p := range paths {
 		text, _ := fs.ReadFile(scenarios.Shipped(), p)
 		first, _, _ := strings.Cut(string(text), "\n")
-		all = append(all, shippedScenario{strings.TrimSuffix(path.Base(p), ".toml"), strings.TrimPrefix(first, "# "), text})
+		all = append(all, shippedScenario{strings.TrimSuffix(path.Base(p), ".toml"), strings.TrimPrefix(first, "# "), path.Dir(p), text})
 	}
 	return all
 }
@@ -45,8 +46,11 @@ func (a *app) newCommand() *cobra.Command {
 			all := shippedScenarios()
 			var names []string
 			var rows [][]string
-			for _, s := range all {
-				names, rows = append(names, s.Name), append(rows, []string{s.Name, s.Summary})
+			for i, s := range all {
+				if i == 0 || s.kind != all[i-1].kind {
+					rows = append(rows, []string{s.kind})
+				}
+				names, rows = append(names, s.Name), append(rows, []string{"  " + s.Name, s.Summary})
 			}
 			switch {
 			case len(args) == 1:

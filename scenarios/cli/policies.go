@@ -26,9 +26,10 @@ type policyEntry struct {
 }
 
 type optionEntry struct {
-	Key     string `json:"key"`
-	Default any    `json:"default"`
-	Doc     string `json:"doc"`
+	Key     string   `json:"key"`
+	Default any      `json:"default"`
+	Doc     string   `json:"doc"`
+	Values  []string `json:"values,omitempty"` // the words that it may be
 }
 
 func describePolicy(p policies.Policy) policyEntry {
@@ -40,7 +41,7 @@ func describePolicy(p policies.Policy) policyEntry {
 		} else if quantity, ok := value.(fmt.Stringer); ok {
 			value = quantity.String()
 		}
-		entry.Options = append(entry.Options, optionEntry{f.Key, value, f.Doc})
+		entry.Options = append(entry.Options, optionEntry{f.Key, value, f.Doc, f.OneOf()})
 	}
 	return entry
 }
@@ -70,6 +71,13 @@ func abridged(registry []policies.Policy) (entries []policyEntry) {
 	return entries
 }
 
+func (p policyEntry) rest() string {
+	if len(p.Options) == 0 {
+		return "the options of "
+	}
+	return "and otherwise the options of "
+}
+
 // spelt writes an option's default as a scenario would.
 func (o optionEntry) spelt() string {
 	if text, ok := o.Default.(string); ok && !strings.HasPrefix(text, "{") {
@@ -83,12 +91,23 @@ func (o optionEntry) spelt() string {
 	return fmt.Sprint(o.Default)
 }
 
+// explained adds the words that an option may be, unless its description names them all.
+func (o optionEntry) explained() string {
+	if slices.ContainsFunc(o.Values, func(word string) bool { return !strings.Contains(o.Doc, word) }) {
+		return o.Doc + " (" + strings.Join(o.Values, ", ") + ")"
+	}
+	return o.Doc
+}
+
 func (a *app) policiesCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "policies [NAME]", Short: "List the policies by slot, with their options and defaults", Args: takes(0, 1),
+		Use: "policies [NAME | SLOT]", Short: "List the policies by slot, with their options and defaults", Args: takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			registry := append(policies.Builtin(), a.extra...)
-			if len(args) == 1 {
+			ofSlot := func(p policies.Policy) bool { return document.Same(string(p.Slot), args[0]) }
+			if len(args) == 1 && slices.ContainsFunc(registry, ofSlot) {
+				registry = slices.DeleteFunc(registry, func(p policies.Policy) bool { return !ofSlot(p) })
+			} else if len(args) == 1 {
 				p, err := spec.Find(registry, "", args[0])
 				if err != nil {
 					return err
@@ -118,10 +137,10 @@ func (a *app) printPolicies(entries []policyEntry) {
 		}
 		rows[p.Slot] = append(rows[p.Slot], []string{"  " + p.Name, p.Summary})
 		for _, o := range p.Options {
-			rows[p.Slot] = append(rows[p.Slot], []string{"", fmt.Sprintf("  %s = %v: %s", o.Key, o.spelt(), o.Doc)})
+			rows[p.Slot] = append(rows[p.Slot], []string{"", fmt.Sprintf("  %s = %v: %s", o.Key, o.spelt(), o.explained())})
 		}
 		if p.like != "" {
-			rows[p.Slot] = append(rows[p.Slot], []string{"", "  and otherwise the options of " + p.like})
+			rows[p.Slot] = append(rows[p.Slot], []string{"", "  " + p.rest() + p.like})
 		}
 	}
 	for i, slot := range slots {

@@ -156,8 +156,16 @@ func TestEarlierResultsAndFiguresOutliveAChange(t *testing.T) {
 	d := newDesk(t, "replications = 11\nhosts = [{}]\nworkload = { count = 20, runtime.exponential = 1 }")
 	d.virga("run", "s.toml", "--out", "o", "--figures")
 	before := d.read("o", "summary.json")
-	d.virga("run", "s.toml", "--out", "o", "--seed", "2")
+	page := d.read("o", "report.html")
+	d.virga("run", "s.toml", "--out", "o", "--seed", "2", "--shard", "0/2", "--figures")
 	earlier := d.glob("o/earlier/*")[0]
+	if d.read("o", "earlier", filepath.Base(earlier), "report.html") != page || d.glob("o/report.html") != nil {
+		t.Error("the earlier report was not set aside while the new one is unfinished")
+	}
+	if d.virga("run", "s.toml", "--out", "o", "--seed", "2", "--figures"); len(d.glob("o/earlier/*/*")) != 3 {
+		t.Error("more is kept than the plan, the scenario and the summary")
+	}
+	d.virga("run", "s.toml", "--out", "o", "--seed", "3")
 	d.virga("report", earlier, "--out", "old")
 	if d.read("old", "summary.json") != before || d.glob("o/figures/*.pdf") == nil {
 		t.Error("the earlier study's report differs, or the figures were not drawn again")

@@ -116,7 +116,7 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "check SCENARIO", Short: "Validate a scenario and say what would run", Args: takes(1, 1)}
 	return a.withScenario(cmd, func(s *experiment.Scenario) error {
 		if a.json {
-			a.stdout.Write(study.JSON(map[string]any{"name": s.Name(), "description": s.Describe()}))
+			a.stdout.Write(study.JSON(map[string]any{"name": s.Name(), "description": s.Describe(), "runs": s.Runs()}))
 			return nil
 		}
 		fmt.Fprintln(a.stdout, report.Printable(s.Name()), "is valid:")

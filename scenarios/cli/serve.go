@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,7 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd.Flags().Func("settings", "the environment's, as a `JSON` object", func(text string) error { return json.Unmarshal([]byte(text), &e.Settings) })
 	cmd.Flags().Func("copies", "step `N` simulations with each message (default 1)", positive(&e.Copies))
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if e.Copies == 1 {
+		if e.Name = strings.ToLower(e.Name); e.Copies == 1 {
 			runtime.GOMAXPROCS(1) // idle threads would only spin between such short steps
 		}
 		return experiment.Serve(cmd.Context(), args[0], load(), e, cmd.InOrStdin(), a.stdout)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -67,7 +68,7 @@ func (a *app) printExplanation(x *model.Explanation) {
 		say("\nIt waited %s:", seconds(x.Waited))
 		var rows [][]string
 		for _, cause := range slices.SortedFunc(maps.Keys(x.ByCause), func(a, b string) int { return cmp.Or(cmp.Compare(x.ByCause[b], x.ByCause[a]), cmp.Compare(a, b)) }) {
-			rows = append(rows, []string{"  " + cause, seconds(x.ByCause[cause]), study.Fixed(100*x.ByCause[cause]/x.Waited, 1) + "%"})
+			rows = append(rows, []string{"  " + strings.ReplaceAll(cause, "_", " "), seconds(x.ByCause[cause]), study.Fixed(100*x.ByCause[cause]/x.Waited, 1) + "%"})
 		}
 		report.Columns(a.stdout, rows, 1)
 		const most = 12

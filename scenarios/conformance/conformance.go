@@ -20,7 +20,7 @@ type trial struct{ name, scenario string }
 const (
 	tasks = "workload = { count = 150, interarrival.exponential = 2, runtime.exponential = 10, cores.choice = [0.5, 1, 2], memory = '1 GiB', slack = 5 }\n"
 	hosts = "energy.carbon = 300\nhosts = [{ count = 4, cores.cycle = [2, 4], mips.cycle = [1000, 2000], memory = '8 GiB', power = { idle = 50, peak = 150 }"
-	vms   = "network.bandwidth = '1 GB/s'\nvms = [{ count = 6, memory = '1 GiB', interarrival = 100, utilization = { mean = 0.5, deviation = 0.3 } }]\nuntil = '6 h'\n"
+	vms   = "network.bandwidth = '1 GB/s'\nvms = [{ count = 6, memory = '1 GiB', interarrival = 100, utilization = { mean = 0.5, sd = 0.3 } }]\nuntil = '6 h'\n"
 	bids  = "market = { bidders = 30, demand = { cpu.uniform = [1, 8], disk.uniform = [0, 8] }, bid.uniform = [1, 50], unit_cost.cpu = 1, capacity = "
 )
 
@@ -41,7 +41,7 @@ func trials(slot policies.Slot) []trial {
 		policies.AutoscalerSlot:    {{"a pool that may be empty", tasks + "vms = [{ cores = 2, scale = { min = 0, max = 5 }, boot = 20 }]"}},
 		policies.GovernorSlot:      {{"tasks", tasks + hosts + ", frequencies = [0.5, 1] }]"}, {"one level", vms + hosts + ", frequencies = [1] }]"}},
 		policies.AuctionSlot:       {{"scarcity", bids + "{ cpu = 40, disk = 40 } }"}, {"plenty", bids + "{ cpu = 900, disk = 900 } }"}, {"bundles too large", bids + "{ cpu = 2, disk = 1 } }"}},
-		policies.ServiceSlot:       {{"contexts", "users = { count = 10, steps = 50, contexts = 2, context_change.chance = 0.1 }"}, {"no staying", "users = { count = 10, steps = 50, stay = false }"}},
+		policies.ServiceSlot:       {{"contexts", "users = { count = 10, steps = 50, contexts = 2, context_change.chance = 0.1 }"}, {"no staying", "users = { count = 10, steps = 50, may_stay = false }"}},
 		policies.UploadSlot:        {{"rounds", "swarm = { trials = 5, pieces = 20 }"}, {"pieces", "swarm = { size = '20 MB', upload = '1 MB/s', pieces = 20 }"}},
 	}[slot]
 }

@@ -112,6 +112,8 @@ func (r *bidReader) readHeader(needed []string, resources int, timed bool) (warn
 	for i, heading := range r.Header {
 		if heading != "" && !slices.Contains(used, text.Column(i)) {
 			warnings = append(warnings, fmt.Sprintf("%s: column %q is not used; a resource needs a capacity, and times need a period", r.Path, heading))
+		} else if _, unit := text.Heading(heading); unit != "" && slices.Contains(used[:1+resources], text.Column(i)) {
+			warnings = append(warnings, fmt.Sprintf("%s: column %q is not converted; give the market's capacity and costs in the same unit", r.Path, heading))
 		}
 	}
 	return warnings

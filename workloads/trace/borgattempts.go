@@ -41,7 +41,7 @@ func (r *eventReader) pairEvents() {
 		p.follow(r.instances[i], grouped[starts[i]:starts[i+1]])
 	}
 	facts := r.trace.Facts
-	facts["run_time_us"] = float64(p.microseconds)
+	facts["runtime_us"] = float64(p.microseconds)
 	if r.trace.fractions {
 		facts["work_machine_s"] = p.work
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -110,6 +111,7 @@ type jsonRows struct {
 	parser fastjson.Parser
 	row    *fastjson.Value
 	paths  [][]string
+	flat   [][2]string
 }
 
 // Column takes the first name, which is Google's own.
@@ -120,7 +122,7 @@ func (j *jsonRows) Column(names ...string) text.Column {
 			path = []string{group, resource}
 		}
 	}
-	j.paths = append(j.paths, path)
+	j.paths, j.flat = append(j.paths, path), append(j.flat, [2]string{strings.Join(path, "."), names[0]})
 	return text.Column(len(j.paths) - 1)
 }
 
@@ -140,7 +142,11 @@ func (j *jsonRows) Text(c text.Column) string {
 	if c == text.Absent {
 		return ""
 	}
-	switch v := j.row.Get(j.paths[c]...); {
+	v := j.row.Get(j.paths[c]...)
+	if v == nil && len(j.paths[c]) > 1 { // a table that has been flattened
+		v = cmp.Or(j.row.Get(j.flat[c][0]), j.row.Get(j.flat[c][1]))
+	}
+	switch {
 	case v == nil || v.Type() == fastjson.TypeNull:
 		return ""
 	case v.Type() == fastjson.TypeString:

@@ -53,7 +53,7 @@ func (r *usageReader) read(s shard) (count int) {
 func (r *usageReader) finish() {
 	t := r.trace
 	t.fractions = true
-	t.Facts["instances"], t.Facts["run_time_us"] = float64(len(r.windows)), r.microseconds
+	t.Facts["instances"], t.Facts["runtime_us"] = float64(len(r.windows)), r.microseconds
 	t.Facts["requested_cpus"], t.Facts["requested_memory"] = r.cpus, r.memory
 	t.warn("this table holds no true run times: each task is one usage window of at most 300 s; for real run times, use Google's instance_events or task_events")
 }

@@ -55,6 +55,13 @@ func findWithUnit(header []string, name string) unitColumn {
 	return unitColumn{Column: text.Absent}
 }
 
+// follow gives a column with no unit that of the one which it is compared with.
+func (c *unitColumn) follow(partner unitColumn) {
+	if c.unit == "" && partner.Column != text.Absent {
+		c.factor = partner.factor
+	}
+}
+
 func isUnit(s string) bool {
 	_, isTime := engine.ParseUnit(s)
 	_, isSize := workloads.BytesIn(strings.ToUpper(s))
@@ -110,6 +117,7 @@ func (r *taskListReader) readHeader() {
 	}
 	r.arrival, r.length, r.runtime = withUnit("arrival"), withUnit("length"), withUnit("runtime")
 	r.estimate, r.memory, r.deadline = withUnit("estimate"), withUnit("memory"), withUnit("deadline")
+	r.deadline.follow(r.arrival)
 	r.id, r.cores, r.priority, r.user = t.Column("id", "task_id", "task"), t.Column("cores"), t.Column("priority"), t.Column("user")
 	r.parents, r.data, r.runtimes = t.Column("parents"), t.Column("data", "data_bytes"), t.Column("runtimes")
 	r.trace.linked = r.trace.linked || r.parents != text.Absent
@@ -142,7 +150,7 @@ func (r *taskListReader) amount(c unitColumn) (float64, bool) {
 // isTotals reports whether the row is one that a spreadsheet adds at the foot.
 func isTotals(rows *text.Table) bool {
 	first := strings.ToLower(strings.TrimSuffix(rows.Text(0), ":"))
-	return first == "total" || first == "totals" || first == "grand total"
+	return first == "total" || first == "totals" || first == "grand total" || first == "sum" || first == "subtotal"
 }
 
 func (r *taskListReader) readTask() {
@@ -192,7 +200,11 @@ func (r *taskListReader) readLength(task *record) {
 	if task.length = length + runtime; hasLength {
 		task.flags |= inMI
 	}
-	estimate, ok := r.amount(r.estimate)
+	column := r.estimate
+	if hasRuntime {
+		column.follow(r.runtime)
+	}
+	estimate, ok := r.amount(column)
 	if ok && r.estimate.unit != "" && strings.EqualFold(r.estimate.unit, "MI") != hasLength {
 		r.rows.Fail("an estimate must be in MI beside a length, and a time beside a runtime")
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -44,6 +45,9 @@ func readDAX(s shard) (jobs []job) {
 			err = errors.New(syntax.Msg)
 		}
 		s.Line, _ = decoder.InputPos()
+		if number, ok := errors.AsType[*strconv.NumError](err); ok {
+			s.Fail("%.40q is not a number; write it with a decimal point, like 12.5", number.Num)
+		}
 		s.Fail("not a valid DAX: %v; mend it, or fetch the file again if it is cut short", err)
 		return nil
 	}

@@ -73,6 +73,9 @@ func identify(f *text.File, want Format) (kind, error) {
 	if start == "" {
 		return kind{}, fmt.Errorf("%s: the file is empty; download or export it again, or remove it", f.Path)
 	}
+	if lower := strings.ToLower(start[:min(len(start), 20)]); strings.HasPrefix(lower, "<!doctype html") || strings.HasPrefix(lower, "<html") {
+		return kind{}, fmt.Errorf("%s: this is a web page, not a trace; download the file itself", f.Path)
+	}
 	if f.IsArchive() {
 		if k, ok := recogniseArchive(f); ok || f.Err() != nil {
 			return k, f.Err()

@@ -92,7 +92,7 @@ func (r workflowReader) addJobs(s shard, jobs []job) {
 	if t.linked = true; s.format == DOT {
 		t.Facts["length_mi"] = total
 	} else {
-		t.Facts["run_time_s"] = total
+		t.Facts["runtime_s"] = total
 	}
 }
 
@@ -132,7 +132,9 @@ func (t *Trace) link() (err error) {
 				parent, known = numbers[spelling]
 			}
 		}
-		if !known {
+		if !known && strings.ContainsAny(l.parent, ",;") {
+			return fmt.Errorf("%s: task %q waits for %q, and there is no such task; put spaces between several", l.where, l.child, l.parent)
+		} else if !known {
 			return fmt.Errorf("%s: task %q waits for %q, and there is no such task; add it, or remove the dependency", l.where, l.child, l.parent)
 		}
 		dependencies[i] = workloads.Dependency{Parent: parent, Child: numbers[l.child], Data: workloads.Bytes(min(l.data, float64(workloads.MaxBytes)))}
@@ -197,7 +199,7 @@ func (t *Trace) setRuntimes(task *record, seconds []float64) {
 	task.attempt, task.flags, t.runtimes = int32(len(t.runtimes)/len(seconds)), task.flags|perMachine, append(t.runtimes, seconds...)
 	for _, s := range seconds {
 		task.length += s / float64(len(seconds))
-		t.Facts["all_run_times_s"] += s
+		t.Facts["all_runtimes_s"] += s
 	}
-	task.estimate, t.Facts["run_times_for_each_task"] = task.length, float64(len(seconds))
+	task.estimate, t.Facts["runtimes_for_each_task"] = task.length, float64(len(seconds))
 }

@@ -120,7 +120,7 @@ func decodeStruct(value any, into reflect.Value) error {
 	for _, key := range Keys(t) {
 		i, err := Choose("key", key, keys)
 		if err != nil {
-			return err
+			return UnknownKey{err, key}
 		}
 		if given[i] {
 			return Errorf(keys[i], "is given twice, in different spellings; remove one")

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding/unicode"
@@ -86,6 +87,8 @@ func advice(path string, data []byte, line int) string {
 	switch text := string(lines[max(0, min(line, len(lines))-1)]); {
 	case adviceOnKind(path) != "":
 		return adviceOnKind(path)
+	case !utf8.Valid(data):
+		return "; save the file as UTF-8"
 	case strings.Contains(strings.TrimSuffix(text, "\r"), "\r"):
 		return "; its lines end in a bare carriage return, so save it with Unix or Windows line ends"
 	case strings.ContainsAny(text, "“”‘’"):
@@ -146,7 +149,9 @@ func anchor(key string, value any, folder string) any {
 		}
 	case string:
 		if last := key[strings.LastIndexByte(key, '.')+1:]; isPathKey(last) && !isForeign(key) && v != "" && !filepath.IsAbs(v) {
-			if path, err := filepath.Abs(filepath.Join(folder, v)); err == nil {
+			if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(v, "~/") {
+				return filepath.Join(home, v[2:])
+			} else if path, err := filepath.Abs(filepath.Join(folder, v)); err == nil {
 				return path
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -16,7 +17,14 @@ type keyError struct {
 }
 
 func (e *keyError) Error() string { return e.key + ": " + e.err.Error() }
+
 func (e *keyError) Unwrap() error { return e.err }
+
+// An UnknownKey is one that its table does not have.
+type UnknownKey struct {
+	error
+	Key string
+}
 
 // At says under which key an error arose. Applied at each level, it builds the dotted key.
 func At(key string, err error) error {
@@ -61,6 +69,8 @@ func Expected(what string, got any) error {
 	switch v := got.(type) {
 	case string:
 		shown = strconv.Quote(v)
+	case time.Time:
+		shown = "a date or a time of day"
 	case Table:
 		shown = "a table"
 	case []any:

@@ -21,7 +21,9 @@ func Number(value any) (float64, error) {
 	case float64:
 		n = v
 	case string:
-		if parsed, err := strconv.ParseFloat(strings.TrimSpace(v), 64); err == nil {
+		if strings.HasSuffix(v, "%") {
+			return 0, Expected("a number, such as 0.7 for 70%", value)
+		} else if parsed, err := strconv.ParseFloat(strings.TrimSpace(v), 64); err == nil {
 			n = parsed
 		}
 	}

@@ -92,6 +92,7 @@ func (p *planner) equip(l lineUp, v *spec.Variant, evaluated *model.Model, slots
 		case !learns && slot.Name == policies.AuctionSlot:
 			err = document.At(key, evaluated.Suits(choice))
 		case !learns:
+			err = document.At(key, evaluated.SuitsOptions(choice.Options))
 		case options.Training().Model != "" && options.Training().Retrain:
 			err = document.Errorf(key, "has both a model and retrain; keep one")
 		case options.Training().Model != "":

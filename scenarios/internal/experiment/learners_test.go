@@ -53,7 +53,7 @@ func TestALearnerTrainsOnceUnlessItMust(t *testing.T) {
 		`sweep={"vms.0.count"=[2, 3, 6]}`:                                                   3, // the flat network needs more outputs
 		`sweep={"policies.scheduler.reinforce.entropy"=[0.03, 0.1]}`:                        3,
 		`sweep={"policies.scheduler.four.samples"=[2, 3]}`:                                  2,
-		`policies.scheduler.reinforce-literal.per_dag=true`:                                 1,
+		`policies.scheduler.reinforce-literal.per_workflow=true`:                            1,
 		`sweep={"workload.workflows.ccr"=[1, 5], "policies.scheduler.four.retrain"=[true]}`: 4,
 	} {
 		if got := len(loadText(t, learning, set).plan.Trainings); got != want {

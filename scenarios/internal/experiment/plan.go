@@ -25,6 +25,7 @@ type planner struct {
 	serving  bool            // no run will be carried out
 	varies   bool            // some configuration has something random
 	shapes   map[string]bool // of the configurations whose metrics the plan has
+	idle     []string        // what has no effect in any configuration so far
 	listed   int             // runs, counted for each combination that they serve
 
 	base, first document.Table // the configuration before the cases and the sweep, and the first after
@@ -62,6 +63,12 @@ func (p *planner) addAll(tree document.Table) error {
 	} else if p.study.Replications > 1 && slices.ContainsFunc(p.plan.Combinations, func(c study.Combination) bool { return c.Exact }) {
 		p.inputs.Warn("some combinations have nothing random, so their replications cannot differ: they run once, and have no interval")
 	}
+	if p.study.Training != nil && p.plan.Trainings == nil && !p.serving {
+		p.idle = append(p.idle, "[training] has no effect, since no policy is trained")
+	}
+	for _, text := range p.idle {
+		p.inputs.Warn("%s", text)
+	}
 	p.describe(len(points))
 	return p.setHeadline()
 }
@@ -81,11 +88,12 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 	}
 	first := len(p.plan.Combinations)
 	if first == 0 {
-		p.plan.Presentation, p.plan.Description = m.Presentation(), m.Describe()
+		p.plan.Presentation, p.plan.Description, p.idle = m.Presentation(), m.Describe(), m.Idle()
 	} else if shape := study.Digest(m.Slots(), m.Sells(), parsed.Swarm != nil && parsed.Swarm.Size > 0); !p.shapes[shape] {
 		p.plan.Add(m.Presentation())
 		p.shapes[shape] = true
 	}
+	p.idle = slices.DeleteFunc(p.idle, func(text string) bool { return !slices.Contains(m.Idle(), text) })
 	configuration := study.Digest(document.WithoutPaths(document.Without(v.Tree, "policies", "seed")), m.Reads())
 	lineUps, err := cross(slots)
 	if err != nil {

@@ -127,3 +127,6 @@ func (s *Scenario) Name() string { return s.plan.Name }
 
 // Describe says in a few lines what would run.
 func (s *Scenario) Describe() []string { return s.plan.Description }
+
+// Runs counts them.
+func (s *Scenario) Runs() int { return len(s.plan.Runs) }

@@ -64,7 +64,7 @@ func (b *bazaar) holdOnce(ctx context.Context, run Run, mechanism market.Mechani
 				sold[r] += q
 			}
 		} else if !a.Eligible(d.Bid) {
-			d.Fate = market.Refused
+			d.Fate = market.Rejected
 		}
 		books.departs(&d)
 	}

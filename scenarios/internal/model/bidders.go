@@ -57,8 +57,8 @@ func (b *bazaar) bidders(run Run, on *site, users *crowd, s *market.Supply, coun
 func (b *bazaar) usersBids(run Run, users *crowd, s *market.Supply) iter.Seq[workloads.Bid] {
 	return func(yield func(workloads.Bid) bool) {
 		makeBid, r := b.recipe.maker(run.Seed, s), engine.Stream(run.Seed, "users/bidding")
-		duration := draws{run.Seed, "market/"}.of("duration", b.Duration.Or(users.Interval.Seconds()))
-		for chance := cmp.Or(b.spec.Users.Bidding, 1); users.step(); {
+		duration := draws{run.Seed, "market/"}.of("duration", b.Duration.Or(users.Period.Seconds()))
+		for chance := cmp.Or(b.spec.Users.BidChance, 1); users.step(); {
 			for _, n := range users.chosen {
 				if r.Float64() >= chance {
 					continue

@@ -16,7 +16,7 @@ type books struct {
 	file   output
 	table  *study.CSV // nil if the scenario asks for none
 
-	fates                  [market.Unserved + 1]int
+	fates                  [market.Unfinished + 1]int
 	welfare, revenue, cost float64
 	wait                   float64
 	priced                 bool           // the mechanism sets payments
@@ -132,12 +132,12 @@ func (k *books) bidders() int { return sum(k.fates[:]) }
 func (k *books) record(r *study.Record) {
 	m, winners := r.Metrics, float64(k.fates[market.Won])
 	m["welfare"], m["winners"], m["bidders"] = tidy(k.welfare), winners, float64(k.bidders())
-	m["bidders_lost"], m["bidders_refused"] = float64(k.fates[market.Lost]), float64(k.fates[market.Refused])
+	m["bidders_lost"], m["bidders_rejected"] = float64(k.fates[market.Lost]), float64(k.fates[market.Rejected])
 	if k.priced {
 		m["revenue"], m["profit"] = tidy(k.revenue), tidy(k.revenue)-tidy(k.cost)-m["energy_cost"]
 	}
 	if k.Period > 0 {
-		if m["rounds"], m["bidders_unserved"] = float64(k.rounds), float64(k.fates[market.Unserved]); winners > 0 {
+		if m["rounds"], m["bidders_unfinished"] = float64(k.rounds), float64(k.fates[market.Unfinished]); winners > 0 {
 			m["bidder_wait_mean_s"] = k.wait / winners
 		}
 	}

@@ -48,14 +48,14 @@ type Wait struct {
 
 func describeWait(w cluster.Wait) Wait {
 	words := map[cluster.Cause][3]string{
-		cluster.NoCapacity:     {"no capacity", "no machine had room for it", "it was in a machine's queue, and no machine had room for it"},
-		cluster.HeldByPolicy:   {"held back by the policy", "a machine had room, but the scheduler did not start it", "a machine had room, but the scheduler had queued it behind other work"},
-		cluster.MachineWaking:  {"a machine waking", "a machine that it could use was booting, or yet to start", "its machine was booting, or its host waking"},
-		cluster.Dependency:     {"a dependency", "a task that it depends on had not completed", "a task that it depends on had not completed"},
-		cluster.DataInTransit:  {"data in transit", "its machine had room, but its data was on the way", "its machine had room, but its data was on the way"},
-		cluster.ImageInTransit: {"an image in transit", "a VM that it could use was waiting for its image", "its VM was waiting for its image"},
-		cluster.HostDown:       {"a host down", "the only machines that could hold it were down", "its machine was down"},
-		cluster.MachinePaused:  {"a machine paused", "the only machines that could hold it were paused", "its machine was paused"},
+		cluster.NoCapacity:     {"no_capacity", "no machine had room for it", "it was in a machine's queue, and no machine had room for it"},
+		cluster.HeldByPolicy:   {"held_by_policy", "a machine had room, but the scheduler did not start it", "a machine had room, but the scheduler had queued it behind other work"},
+		cluster.MachineWaking:  {"machine_waking", "a machine that it could use was booting, or yet to start", "its machine was booting, or its host waking"},
+		cluster.Dependency:     {"dependency", "a task that it depends on had not completed", "a task that it depends on had not completed"},
+		cluster.DataInTransit:  {"data_in_transit", "its machine had room, but its data was on the way", "its machine had room, but its data was on the way"},
+		cluster.ImageInTransit: {"image_in_transit", "a VM that it could use was waiting for its image", "its VM was waiting for its image"},
+		cluster.HostDown:       {"host_down", "the only machines that could hold it were down", "its machine was down"},
+		cluster.MachinePaused:  {"machine_paused", "the only machines that could hold it were paused", "its machine was paused"},
 	}[w.Cause]
 	if w.Queued {
 		words[1] = words[2]

@@ -97,7 +97,7 @@ func machineList(shares []cluster.Share) string {
 
 func (m *Model) writeMachines(folder string, c *cluster.Cluster, on *site) error {
 	file := create(folder, "machines.csv")
-	f := study.NewCSV(file, "machine", "group", "host", "cores", "mips", "lifetime_s", "work_mi", "busy", "energy_j")
+	f := study.NewCSV(file, "machine", "group", "host", "cores", "mips", "lifetime_s", "work_mi", "busy_share", "energy_j")
 	groups, counts := m.machineGroups(), on.machineCounts()
 	id, metered := cluster.MachineID(0), m.metered()
 	for g, name := range spec.Names(groups) {

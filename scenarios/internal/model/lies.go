@@ -14,13 +14,13 @@ const auditedSize = 200
 // audit searches for profitable false bids in an auction or, if it is large, in a sample with its share of the capacity.
 func (b *bazaar) audit(ctx context.Context, run Run, env study.Env, mechanism market.Mechanism, a *market.Auction, metrics map[string]float64) error {
 	whole := a.Capacity
-	a = sample(a, max(auditedSize, b.Audit), run.Seed, "market/audited")
+	a = sample(a, max(auditedSize, b.AuditedBidders), run.Seed, "market/audited")
 	for _, bid := range a.Bids[:min(len(a.Bids), 5)] { // a share of very little might hold nobody
 		for r, q := range bid.Bundle {
 			a.Capacity[r] = max(a.Capacity[r], min(2*q, whole[r]))
 		}
 	}
-	probes, err := market.Audit(ctx, mechanism, a, b.Audit, engine.Stream(run.Seed, "market/audit"))
+	probes, err := market.Audit(ctx, mechanism, a, b.AuditedBidders, engine.Stream(run.Seed, "market/audit"))
 	if err != nil || probes == nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies"
+	"github.com/virga/virga/policies/dispatch"
 	"github.com/virga/virga/policies/external"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/spec"
@@ -159,10 +160,16 @@ func (m *Model) Suits(choice spec.Choice) error {
 	return err
 }
 
-// SuitsOptions is Suits for a learner that is yet to be trained.
+// SuitsOptions is Suits for a policy that has not been made, such as a learner that is yet to be trained.
 func (m *Model) SuitsOptions(options any) error {
 	if particular, ok := options.(interface{ CheckPeers(int) error }); ok {
 		return particular.CheckPeers(m.peersInRounds())
+	}
+	if o, ok := options.(dispatch.CarbonOptions); ok && (o.Signal == "price" && m.grid.price == nil || o.Signal == "carbon" && m.grid.carbon == nil) {
+		return fmt.Errorf(`needs energy.%s over time, like { values = [420, 110], step = "12 h" }`, o.Signal)
+	}
+	if o, ok := options.(interface{ Refits() bool }); ok && o.Refits() && m.spec.Market.Period == 0 {
+		return errors.New("refit is for a market with rounds; remove it, or give the market a period")
 	}
 	return nil
 }

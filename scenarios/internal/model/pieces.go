@@ -77,10 +77,10 @@ func (s *sharing) open(e *engine.Engine, run Run, env study.Env, config swarm.Co
 		config.Peers[i].Uploader, s.plays = uploaders[drawn], append(s.plays, s.opponents.names[drawn])
 	}
 	config.Peers[0].Uploader, s.plays[0] = observed.(swarm.Uploader), same
-	config.Origin = swarm.Peer{Port: config.Tree.AddHost(cmp.Or(float64(s.OriginUpload), originUpload), 0), Stay: *cmp.Or(s.OriginStay, new(engine.Horizon))}
+	config.Origin = swarm.Peer{Port: config.Tree.AddHost(cmp.Or(float64(s.OriginUpload), originUpload), 0), SeedTime: *cmp.Or(s.OriginSeedTime, new(engine.Horizon))}
 	config.Size, config.Pieces, config.Direct, config.Audit = s.Size, s.Pieces, s.From == "origin", env.Audit
 	config.Slots, config.Neighbours, config.Rechoke = cmp.Or(s.Slots, 4), cmp.Or(s.Neighbours, 20), cmp.Or(s.Rechoke, 10*engine.Second)
-	config.Optimistic = int(max(1, math.Round(float64(cmp.Or(s.Optimistic, 3*config.Rechoke))/float64(config.Rechoke))))
+	config.Optimistic = int(max(1, math.Round(float64(cmp.Or(s.OptimisticPeriod, 3*config.Rechoke))/float64(config.Rechoke))))
 	s.swarm, err = swarm.New(e, config)
 	return err
 }
@@ -94,7 +94,7 @@ func (s *sharing) serve(e *engine.Engine, run Run, env study.Env, fail func(erro
 			}
 		}}
 		for _, port := range hosts {
-			config.Peers = append(config.Peers, swarm.Peer{Port: port, Stay: engine.Horizon})
+			config.Peers = append(config.Peers, swarm.Peer{Port: port, SeedTime: engine.Horizon})
 		}
 		up, _ := tree.Bandwidths(hosts[0])
 		err := s.open(e, run, env, config, up)
@@ -107,10 +107,10 @@ func (p *pieces) simulate(ctx context.Context, run Run, env study.Env) (study.Re
 	s, driver := &sharing{pieces: p}, &player{engine: e, until: p.model.spec.Until}
 	config := swarm.Config{Tree: new(treeOf(n)), Network: network.New(e, true), Done: driver.done}
 	up, down := d.of("upload", p.Upload.Or(float64(n.Bandwidth))), d.of("download", p.Download.Or(float64(n.Bandwidth)))
-	gap, stay, lifetime := d.of("interarrival", p.Interarrival.Or(0)), d.of("stay", p.Stay.Or(math.Inf(1))), d.of("lifetime", p.Lifetime.Or(0))
+	gap, stay, lifetime := d.of("interarrival", p.Interarrival.Or(0)), d.of("stay", p.SeedTime.Or(math.Inf(1))), d.of("lifetime", p.Lifetime.Or(0))
 	var at engine.Time
 	for i := range p.Peers {
-		peer, downlink := swarm.Peer{Stay: engine.Seconds(stay(i)), Lifetime: engine.Seconds(lifetime(i))}, down(i)
+		peer, downlink := swarm.Peer{SeedTime: engine.Seconds(stay(i)), Lifetime: engine.Seconds(lifetime(i))}, down(i)
 		if p.Lifetime.Given() {
 			peer.Lifetime = max(1, peer.Lifetime)
 		}

@@ -46,7 +46,7 @@ func (t *trade) open(ctx context.Context, e *engine.Engine, on *site, hosts *clu
 	config.Bids, t.stop = iter.Pull(t.bazaar.bidders(t.run, on, t.crowd, &config.Supply, 0))
 	t.books.supply = &config.Supply
 	config.Held = func(a *market.Auction, o market.Outcome) {
-		if t.held(a, o); t.Audit > 0 && (t.largest == nil || len(a.Bids) > len(t.largest.Bids)) {
+		if t.held(a, o); t.AuditedBidders > 0 && (t.largest == nil || len(a.Bids) > len(t.largest.Bids)) {
 			t.largest = &market.Auction{Supply: a.Supply, Bids: slices.Clone(a.Bids)}
 		}
 		t.waiting.add(e.Now(), float64(t.market.Waiting()), 1)
@@ -102,7 +102,7 @@ func (t *trade) finish(ctx context.Context, record *study.Record, failure error)
 		}
 	}
 	t.record(record)
-	if addReport(record, t.mechanism); t.Audit > 0 && t.priced && t.largest != nil && !t.run.training {
+	if addReport(record, t.mechanism); t.AuditedBidders > 0 && t.priced && t.largest != nil && !t.run.training {
 		return t.run.blame(t.audit(ctx, t.run, t.env, t.mechanism, t.largest, record.Metrics))
 	}
 	return nil

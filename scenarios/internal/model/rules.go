@@ -117,7 +117,7 @@ func (r *recipe) maker(seed uint64, s *market.Supply) func(need) workloads.Bid {
 			}
 			v := times[i](number)
 			if step.of >= 0 {
-				v *= math.Pow(values[step.of], cmp.Or(step.Power, 1))
+				v *= math.Pow(values[step.of], cmp.Or(step.Exponent, 1))
 			}
 			if r.users && step.into == len(b.Bundle) {
 				v *= max(0, n[len(n)-1])

@@ -20,12 +20,12 @@ type clientele struct{ market.Population }
 
 func newClientele(u *spec.Users) clientele {
 	p := market.Population{
-		Count: u.Count, Steps: u.Steps, Contexts: u.Contexts, Interval: u.Interval, Menu: market.NewMenu(u.Radius, u.Shape == "square", u.Stay),
+		Count: u.Count, Steps: u.Steps, Contexts: u.Contexts, Period: u.Period, Menu: market.NewMenu(u.Radius, u.Shape == "square", u.MayStay),
 		Taste: map[string]market.Taste{"rescaled": market.Rescaled, "random": market.Arbitrary}[u.Utility], Weights: [2]float64{-1, 1},
-		Scale: cmp.Or(u.Scale, float64(max(5, u.Radius))), RandomStart: u.Start == "random", Frank: u.Feedback == "utility",
+		Scale: cmp.Or(u.UtilityScale, float64(max(5, u.Radius))), RandomStart: u.FirstProfile == "random", Frank: u.Feedback == "utility",
 		ContextChanges: market.Changes(u.ContextChange), PreferenceChanges: market.Changes(u.PreferenceChange),
 	}
-	if r := u.Weights.Range; r != nil {
+	if r := u.WeightRange.Range; r != nil {
 		p.Weights = [2]float64{r.Low, r.High}
 	}
 	return clientele{p}
@@ -65,7 +65,7 @@ func (c clientele) simulate(ctx context.Context, run Run, env study.Env) (study.
 		return study.Record{}, err
 	}
 	e := engine.New(run.Seed)
-	p := &player{engine: e, progress: func() { env.Progress(float64(e.Now()/c.Interval) / float64(c.Steps)) }}
+	p := &player{engine: e, progress: func() { env.Progress(float64(e.Now()/c.Period) / float64(c.Steps)) }}
 	users, err := market.NewUsers(e, c.Population, adviser.(market.Adviser), p.done)
 	if err == nil {
 		err = p.play(ctx)

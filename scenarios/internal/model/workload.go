@@ -12,6 +12,9 @@ import (
 
 func (m *Model) prepareSources(replications int, inputs *Inputs) error {
 	w := &m.spec.Workload
+	if w.Load > 10 {
+		inputs.Warn("workload.load = %v is %v%%; 0.7 is 70%%", w.Load, 100*w.Load)
+	}
 	if !w.Given() {
 		return nil
 	} else if !w.Several() {

@@ -73,6 +73,9 @@ func (r *Report) Finding() string {
 	switch {
 	case verdicts == nil:
 		finding = "No run measured the " + r.headline.Title + "."
+	case len(r.Results) > 1 && !r.any(func(result *study.Result) bool { return !alike(result, r.Results[0]) }):
+		finding = fmt.Sprintf("Every metric is the same in all %d results, so what was varied has no effect here. The %s is %s.",
+			len(r.Results), r.headline.Title, r.amount(verdicts[0].estimate.Mean))
 	case !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.others > 0 }):
 		finding = r.describeAlone(verdicts)
 	case len(r.scenes) == 1:
@@ -81,6 +84,16 @@ func (r *Report) Finding() string {
 		finding = r.describeSweep(verdicts)
 	}
 	return r.caveat(verdicts) + finding
+}
+
+// alike compares the metrics that both have, since a policy may report some of its own.
+func alike(a, b *study.Result) bool {
+	for name, e := range a.Metrics {
+		if other := b.Metrics[name]; other != nil && !slices.Equal(e.Values, other.Values) {
+			return false
+		}
+	}
+	return len(a.Metrics) > 0 && len(b.Metrics) > 0
 }
 
 func (r *Report) caveat(verdicts []verdict) string {

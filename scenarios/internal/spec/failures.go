@@ -31,6 +31,9 @@ func (s *Scenario) Fails() bool {
 	return s.changes("fail") || slices.ContainsFunc(s.Hosts, func(h Hosts) bool { return h.Failures != nil })
 }
 
+// UsualRetries is the default.
+const UsualRetries = 3
+
 // Recovery is what becomes of work that is cut short.
 type Recovery struct {
 	Retries    int        `key:"retries" min:"0" max:"1000000"`
@@ -41,6 +44,6 @@ type Recovery struct {
 // A Checkpoint is how often tasks save their work, and what that takes.
 type Checkpoint struct {
 	Interval engine.Time `key:"interval"`
-	Cost     engine.Time `key:"cost"`
+	Write    engine.Time `key:"write"`
 	Restore  engine.Time `key:"restore"`
 }

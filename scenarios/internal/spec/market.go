@@ -34,8 +34,8 @@ type Market struct {
 	Duration Varying[seconds] `key:"duration"`
 	VM       *WinnersVM       `key:"vm"`
 
-	Audit     int    `key:"audit" min:"0" max:"1000"`
-	WorkLimit *int64 `key:"work_limit" min:"0" max:"1e15"`
+	AuditedBidders int    `key:"audited_bidders" min:"0" max:"1000"`
+	WorkLimit      *int64 `key:"work_limit" min:"0" max:"1e15"`
 
 	Resources []string // in order of name; the tables' keys are spelt as here
 }
@@ -50,13 +50,13 @@ type WinnersVM struct {
 	Runs        string                        `key:"runs" oneof:"service workload"`
 }
 
-// A Rule gives each bidder an amount: times × of^power, rounded up to a step, and at most most.
+// A Rule gives each bidder an amount: times × of^exponent, rounded up to a step, and at most most.
 type Rule struct {
-	Times Varying[amount] `key:"times"`
-	Of    string          `key:"of"`
-	Power float64         `key:"power" above:"0" max:"10"`
-	Step  float64         `key:"step" min:"1e-6" max:"1e12"`
-	Most  float64         `key:"most" above:"0" max:"1e12"`
+	Times    Varying[amount] `key:"times"`
+	Of       string          `key:"of"`
+	Exponent float64         `key:"exponent" above:"0" max:"10"`
+	Step     float64         `key:"step" min:"1e-6" max:"1e12"`
+	Most     float64         `key:"most" above:"0" max:"1e12"`
 }
 
 // What a rule can be of, besides a resource.
@@ -94,7 +94,7 @@ func (r *Rule) Decode(value any) error {
 			return nil
 		}
 	}
-	if isTable && len(document.Without(t, "times", "of", "power", "step", "most")) < len(t) {
+	if isTable && len(document.Without(t, "times", "of", "exponent", "step", "most")) < len(t) {
 		return document.Decode(value, (*plain)(r))
 	}
 	return r.Times.Decode(value)

@@ -121,7 +121,7 @@ func Find(registry []policies.Policy, slot policies.Slot, name string) (policies
 	var candidates []policies.Policy
 	var names []string
 	for _, p := range registry {
-		if p.Slot == slot || slot == "" {
+		if p.Slot == slot || slot == "" && !slices.Contains(names, p.Name) {
 			candidates, names = append(candidates, p), append(names, p.Name)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // Utilization is what a VM wants of its MIPS over time: a trace's, or else generated.
 type Utilization struct {
 	Mean        Varying[share] `key:"mean"`
-	Deviation   Varying[share] `key:"deviation"`
+	Deviation   Varying[share] `key:"sd"`
 	Correlation float64        `key:"correlation" min:"0" max:"0.9999"`
 	Step        engine.Time    `key:"step" min:"0.001"`
 	Tide        *Tide          `key:"tide"`

@@ -47,8 +47,12 @@ type Output struct {
 
 // Parse decodes and checks a scenario.
 func Parse(t document.Table) (*Scenario, error) {
-	s := &Scenario{Seed: 1, Recovery: Recovery{Retries: 3}}
-	return s, document.Decode(t, s)
+	s := &Scenario{Seed: 1, Recovery: Recovery{Retries: UsualRetries}}
+	err := document.Decode(t, s)
+	if unknown, ok := errors.AsType[document.UnknownKey](err); ok && slices.ContainsFunc(append(StudyKeys(), "seed", "until"), func(key string) bool { return document.Same(key, unknown.Key) }) {
+		err = document.Errorf(unknown.Key, "is a key of the whole scenario; move it above the first [table]")
+	}
+	return s, err
 }
 
 // Check looks for what is wrong between sections.
@@ -80,7 +84,7 @@ func (s *Scenario) Check() error {
 		return document.Errorf("output", `tasks, machines and group_by are for scheduled tasks; a market has bidders = "csv"`)
 	case s.Market == nil && s.Output.Bidders == "csv":
 		return document.Errorf("output.bidders", "needs a [market]")
-	case alone && (s.Migrates() || s.Fails() || s.Recovery != Recovery{Retries: 3}):
+	case alone && (s.Migrates() || s.Fails() || s.Recovery != Recovery{Retries: UsualRetries}):
 		return errors.New("migration, failures and recovery need [[hosts]]")
 	case alone:
 		return nil

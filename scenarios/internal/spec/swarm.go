@@ -28,22 +28,22 @@ type Swarm struct {
 
 // Exchange is how the piece model's peers deal with each other.
 type Exchange struct {
-	From         string           `key:"from" oneof:"peers origin"`
-	OriginUpload Fixed[bandwidth] `key:"origin_upload"`
-	Slots        int              `key:"slots" min:"1" max:"254"`
-	Neighbours   int              `key:"neighbours" min:"1" max:"127"`
-	Rechoke      engine.Time      `key:"rechoke" min:"0.001"`
-	Optimistic   engine.Time      `key:"optimistic" min:"0.001"`
+	From             string           `key:"from" oneof:"peers origin"`
+	OriginUpload     Fixed[bandwidth] `key:"origin_upload"`
+	Slots            int              `key:"slots" min:"1" max:"254"`
+	Neighbours       int              `key:"neighbours" min:"1" max:"127"`
+	Rechoke          engine.Time      `key:"rechoke" min:"0.001"`
+	OptimisticPeriod engine.Time      `key:"optimistic_period" min:"0.001"`
 }
 
 // Visitors describes peers that are not hosts.
 type Visitors struct {
-	Upload       Varying[bandwidth] `key:"upload"`
-	Download     Varying[bandwidth] `key:"download"`
-	Interarrival Varying[seconds]   `key:"interarrival"`
-	Stay         Varying[seconds]   `key:"stay"`
-	Lifetime     Varying[seconds]   `key:"lifetime"`
-	OriginStay   *engine.Time       `key:"origin_stay"`
+	Upload         Varying[bandwidth] `key:"upload"`
+	Download       Varying[bandwidth] `key:"download"`
+	Interarrival   Varying[seconds]   `key:"interarrival"`
+	SeedTime       Varying[seconds]   `key:"seed_time"`
+	Lifetime       Varying[seconds]   `key:"lifetime"`
+	OriginSeedTime *engine.Time       `key:"origin_seed_time"`
 }
 
 // firstGiven names a key of a struct that the scenario has, or is empty.

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -113,6 +114,14 @@ type Rescale struct {
 	Cores  Range[cores]        `key:"cores"`
 	Memory Range[size]         `key:"memory"`
 	By     string              `key:"by" oneof:"rank log linear"`
+}
+
+// Check wants something to rescale.
+func (r *Rescale) Check() error {
+	if cmp.Or(r.Length.Range, r.Cores.Range, r.Memory.Range) == nil {
+		return errors.New("needs a range, like length = [1000, 50000]")
+	}
+	return nil
 }
 
 // Rescaling is the same in the terms of package workloads.

@@ -36,13 +36,17 @@ func OpenFolder(path string) (*Folder, error) {
 		}
 	}
 	if err := os.MkdirAll(filepath.Join(path, bookkeeping), 0o777); err != nil {
-		return nil, &FolderError{fmt.Errorf("cannot write the results: %w; choose another folder with --out", err)}
+		return nil, unwritable(err)
 	}
 	return f, f.locked(func() error { return f.refuseForeign(standardFiles()) }, f.makeScratch)
 }
 
 // A FolderError says that the results folder cannot be used, which is for the user to mend.
 type FolderError struct{ error }
+
+func unwritable(err error) error {
+	return &FolderError{fmt.Errorf("cannot write the results: %w; choose another folder with --out", err)}
+}
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
@@ -55,7 +59,7 @@ func (f *Folder) locked(steps ...func() error) error {
 	defer f.mutex.Unlock()
 	// Some cluster file systems have no locks. Renaming still keeps every file whole there.
 	if err := f.lock.Lock(); err != nil && !lacksLocks(err) {
-		return &FolderError{fmt.Errorf("cannot write the results: %w; choose another folder with --out", err)}
+		return unwritable(err)
 	}
 	defer f.lock.Unlock()
 	for _, step := range steps {
@@ -85,7 +89,7 @@ func (f *Folder) makeScratch() (err error) {
 		}
 	}
 	if f.scratch, err = os.MkdirTemp(books, prefix); err != nil {
-		return err
+		return unwritable(err)
 	}
 	f.alive = flock.New(filepath.Join(f.scratch, "alive"))
 	if err := f.alive.Lock(); !lacksLocks(err) {

@@ -45,15 +45,15 @@ func (f *Folder) ledger() ledger {
 	return l
 }
 
-func (f *Folder) owns(l ledger, name string) bool {
-	hash, err := HashFile(filepath.Join(f.Path, name))
+func (l ledger) lists(folder, name string) bool {
+	hash, err := HashFile(filepath.Join(folder, name))
 	return err == nil && l[hash+" "+name]
 }
 
 func (f *Folder) refuseForeign(names []string) error {
 	l := f.ledger()
 	for _, name := range names {
-		if path := filepath.Join(f.Path, name); exists(path) && !f.owns(l, name) {
+		if path := filepath.Join(f.Path, name); exists(path) && !l.lists(f.Path, name) {
 			return &FolderError{fmt.Errorf("%s was not written by Virga, or has been edited since; move it away, or choose another folder with --out", path)}
 		}
 	}
@@ -128,22 +128,39 @@ func (f *Folder) adopt(p *Plan) error {
 		if err := f.put(kept); err != nil {
 			return err
 		}
+		// Its report waits there for the new one, which a full disk or an interruption may prevent.
+		for _, name := range f.derivedIn(".") {
+			if err := moveInto(filepath.Join(f.Path, name), filepath.Join(f.Path, folder, name)); err != nil {
+				return err
+			}
+		}
 	}
-	f.removeDerived(nil)
+	f.removeDerived(".", nil)
 	return f.put(files)
 }
 
-// removeDerived removes the summaries, reports and figures that are not to be kept, so that none outlives its results.
-func (f *Folder) removeDerived(keep Files) {
+// derivedIn lists the summaries, reports and figures in a folder that are as Virga wrote them.
+func (f *Folder) derivedIn(folder string) (names []string) {
 	l, seen := f.ledger(), map[string]bool{}
 	for line := range l {
 		_, name, _ := strings.Cut(line, " ")
 		derived := slices.Contains(standardFiles(), name) && name != PlanFile && name != ScenarioFile || strings.HasPrefix(name, "figures/")
-		if derived && keep[name] == nil && !seen[name] && filepath.IsLocal(name) && f.owns(l, name) {
-			os.Remove(filepath.Join(f.Path, name))
+		if derived && !seen[name] && filepath.IsLocal(name) && l.lists(filepath.Join(f.Path, folder), name) {
+			names = append(names, name)
 		}
 		seen[name] = true
 	}
+	return names
+}
+
+// removeDerived removes those that are not to be kept, so that none outlives its results.
+func (f *Folder) removeDerived(folder string, keep Files) {
+	for _, name := range f.derivedIn(folder) {
+		if keep[name] == nil {
+			os.Remove(filepath.Join(f.Path, folder, name))
+		}
+	}
+	os.Remove(filepath.Join(f.Path, folder, "figures")) // if it is empty
 }
 
 // Publish stores a study's summary, and the other files derived from it.
@@ -154,7 +171,11 @@ func (f *Folder) Publish(s *Summary, derived Files) error {
 		changed := !f.holds(SummaryFile, files[SummaryFile])
 		err := f.put(files)
 		if err == nil && changed {
-			f.removeDerived(files)
+			f.removeDerived(".", files)
+			plans, _ := os.ReadDir(filepath.Join(f.Path, earlier))
+			for _, plan := range plans {
+				f.removeDerived(filepath.Join(earlier, plan.Name()), Files{SummaryFile: {}})
+			}
 		}
 		return err
 	})

@@ -153,7 +153,7 @@ func TestLinearPricesMatchTheReferenceFit(t *testing.T) {
 		pool.Bids = append(pool.Bids, b, b)
 	}
 	options := auction.DefaultLinear()
-	options.Lambda, options.Sampling = []float64{3}, auction.Sampling{Pool: 1000, Sets: 2, Validation: 1}
+	options.Lambda, options.Sampling = []float64{3}, auction.Sampling{TrainingBidders: 1000, Sets: 2, Validation: 1}
 	result, err := auction.Train(t.Context(), options, &training.Session{
 		Auction: func(int) *market.Auction { return pool }, Step: func(float64, func() []byte) error { return nil },
 	})

@@ -56,7 +56,7 @@ func TestEnergyAndIdleCores(t *testing.T) {
 	o := runText(t, "until = 25\nhosts = [{ cores = 2, power = { idle = 100, peak = '0.2 kW' } }]\nvms = [{ cores = 2 }]"+fromCSV, "arrival,runtime\n0,10")
 	within(t, "energy", o.metric(0, "energy_kwh")*3.6e6, 3000, 1e-9)
 	within(t, "utilization", o.metric(0, "utilization"), 0.2, 1e-12)
-	if got := fmt.Sprint(o.rows(t, "machines.csv", "host", "busy", "energy_j")); got != "map[0:0 0.2 1500]" {
+	if got := fmt.Sprint(o.rows(t, "machines.csv", "host", "busy_share", "energy_j")); got != "map[0:0 0.2 1500]" {
 		t.Errorf("the VM has %s", got)
 	}
 }

@@ -19,8 +19,8 @@ func TestAFailureByHand(t *testing.T) {
 		{"from the start", "hosts = [{}]", "map[0:40 80]", 25, 0},
 		{"elsewhere", "hosts = [{ count = 2 }]", "map[0:25 65]", 25, 0},
 		// Checkpoints end at 11 and 22. The other 20 s take a restore and one more.
-		{"from a checkpoint", "hosts = [{}]\nrecovery.checkpoint = { interval = 10, cost = 1, restore = 2 }", "map[0:40 63]", 3, 5},
-		{"within a checkpoint", "hosts = [{}]\nrecovery.checkpoint = { interval = 10, cost = 3 }", "map[0:40 76]", 10, 11},
+		{"from a checkpoint", "hosts = [{}]\nrecovery.checkpoint = { interval = 10, write = 1, restore = 2 }", "map[0:40 63]", 3, 5},
+		{"within a checkpoint", "hosts = [{}]\nrecovery.checkpoint = { interval = 10, write = 3 }", "map[0:40 76]", 10, 11},
 		{"its VM boots elsewhere", "hosts = [{ count = 2 }]\nvms = [{ boot = 5 }]", "map[0:30 70]", 20, 0},
 		{"its VM waits", "hosts = [{ count = 2 }]\nvms = [{ boot = 5 }]\nrecovery.restart = 'in-place'", "map[0:45 85]", 20, 0},
 	} {

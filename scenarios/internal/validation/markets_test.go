@@ -20,7 +20,7 @@ func TestLearnedAuctionsMeetTheirTargets(t *testing.T) {
 	for _, source := range []string{"synthetic", "DAS-2"} {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()
-			set := []string{"sweep={}", "market.bidders=3000", "market.audit=0",
+			set := []string{"sweep={}", "market.bidders=3000", "market.audited_bidders=0",
 				`policies.auction=["g-vmpac-ii", "ln-alloc", "lg-alloc", { use = "svm-alloc", c = 10, sigma = 16 }, "dual-price"]`}
 			if source == "DAS-2" {
 				set = append(set, "workload.trace="+testenv.Data(t, "traces/swf/DAS2-fs1-2003-1.swf.gz"))
@@ -48,11 +48,11 @@ func TestAMarketOnHostsByHand(t *testing.T) {
 		"id,cpu,memory,bid,arrival (h),duration (min),patience (h)\na,4,8,10,0,90,0\nb,4,4,7,0,30,5\nc,4,4,5,0,30,1\nd,1,9,99,0,30,1\n")
 	for name, want := range map[string]float64{
 		"welfare": 1.5*6 + 0.5*4, "revenue": 1.5*8 + 0.5*3, "energy_kwh": 0.65, "energy_cost": 1.3, "profit": 13.5 - 7.5 - 1.3, "bidder_wait_mean_s": 3600,
-		"winners": 2, "bidders_lost": 1, "bidders_refused": 1, "utilization_cpu": 0.8, "utilization_memory": 0.7, "utilization": 0.8,
+		"winners": 2, "bidders_lost": 1, "bidders_rejected": 1, "utilization_cpu": 0.8, "utilization_memory": 0.7, "utilization": 0.8,
 	} {
 		within(t, name, o.metric(0, name), want, 1e-9)
 	}
-	if got := fmt.Sprint(o.rows(t, "bidders.csv", "state", "payment", "left_s")); got != "map[a:won 8 0 b:won 3 7200 c:lost 0 3600 d:refused 0 0]" {
+	if got := fmt.Sprint(o.rows(t, "bidders.csv", "state", "payment", "left_s")); got != "map[a:won 8 0 b:won 3 7200 c:lost 0 3600 d:rejected 0 0]" {
 		t.Error(got)
 	}
 }

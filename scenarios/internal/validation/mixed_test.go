@@ -18,7 +18,7 @@ func randomCentre(r *rand.Rand) (scenario, tasks string) {
 	lines, virtual := []string{one("", "", "until = 900"), "energy.carbon = { values = [5, 1, 3], step = 70 }"}, r.IntN(4) > 0
 	add := func(all ...string) { lines = append(lines, all...) }
 	add("network = { bandwidth = '10 MB/s', contention = "+one("true", "false")+", latency = "+one("0", "0.1")+" }",
-		fmt.Sprintf("recovery = { retries = %d, restart = '%s', checkpoint = { interval = %s, cost = 0.5, restore = 1 } }", r.IntN(6), one("elsewhere", "in-place"), one("0", "7")),
+		fmt.Sprintf("recovery = { retries = %d, restart = '%s', checkpoint = { interval = %s, write = 0.5, restore = 1 } }", r.IntN(6), one("elsewhere", "in-place"), one("0", "7")),
 		"policies.placement = '"+one("first-fit", "best-fit", "worst-fit", "power-aware")+"'",
 		"policies.governor = '"+one("ondemand", "powersave")+"'",
 		"policies.scheduler = ["+strings.Join([]string{"'priority'", one("'easy'", "'conservative'", "'edf'", "{ use = 'carbon-aware', step = 10, margin = 5 }"),
@@ -26,13 +26,13 @@ func randomCentre(r *rand.Rand) (scenario, tasks string) {
 			one("'heft'", "'peft'", "{ use = 'ga', evaluations = 60 }", "{ use = 'random-weights', iterations = 3, period = 10 }")}, ", ")+"]")
 	if virtual {
 		add("policies.consolidation = { use = '"+one("threshold", "iqr", "mad", "regression")+"', period = 13, spread = "+one("true", "false")+
-			", target = '"+one("power-aware", "placement")+"', selection = '"+one("least-time", "least-utilization", "random", "correlation")+"' }",
+			", destination = '"+one("power-aware", "placement")+"', selection = '"+one("least-time", "least-utilization", "random", "correlation")+"' }",
 			"policies.autoscaler = { use = '"+one("target-utilization", "queue-length")+"', period = 17, cooldown_in = 20 }",
 			"migration = { slowdown = "+one("0", "0.3")+one("", ", admission = 'demand'", ", admission = 'rating'", ", check_memory = false")+" }",
 			one("", "", "swarm = { size = '50 MB', pieces = 5, rechoke = 2 }"))
 	}
 	if virtual && r.IntN(3) == 0 {
-		add("users = { count = 6, steps = 30, interval = 20, radius = 1, bidding = 0.3 }", "policies.auction = '"+one("vcg", "g-vmpac-ii")+"'",
+		add("users = { count = 6, steps = 30, period = 20, radius = 1, bid_chance = 0.3 }", "policies.auction = '"+one("vcg", "g-vmpac-ii")+"'",
 			"market = { period = 15, duration.uniform = [0, 90], demand.cpu = 'profile.first', bid = 5, vm.boot = "+one("0", "3")+" }")
 	}
 	switch tasks = "; Version: 2\n"; r.IntN(3) {
@@ -60,7 +60,7 @@ func randomCentre(r *rand.Rand) (scenario, tasks string) {
 		add("[[vms]]", "name = 'pool'", "cores = 2", "memory = '60 MB'", "scale = { min = "+one("0", "2")+", max = 5 }", "boot = "+one("0", "4"), one("", "sharing = 'time'"),
 			"[[vms]]", "name = 'worker'", "count = 3", "cores = 2", "memory = '40 MB'", one("", "lifetime.uniform = [50, 600]"), one("", "interarrival = 30"),
 			"[[vms]]", "name = 'service'", "count = 7", "memory = '30 MB'", "interarrival.exponential = 20", "boot = "+one("0", "3"), one("", "lifetime.exponential = 200"),
-			"utilization = { mean = 0.4, deviation = 0.4, step = 9"+one("", ", release_idle = 9")+" }")
+			"utilization = { mean = 0.4, sd = 0.4, step = 9"+one("", ", release_idle = 9")+" }")
 	}
 	for range r.IntN(6) {
 		what := one("hosts = 'a'\naction = 'fail'", "hosts = 'a'\naction = 'repair'", "hosts = 'b'\nspeed = 0.5", "hosts = 'b'\naction = 'release'", "hosts = 'b'\naction = 'pause'", "hosts = 'b'\naction = 'resume'")

@@ -15,7 +15,7 @@ mips = { uniform = [500, 2500] }
 count = 500
 length = { uniform = [1000, 50_000] }
 [policies]
-scheduler = ["random-search", "cs-pso", { use = "cs-pso", start = "random", label = "a" }, { use = "ga", start = "random" }, { use = "aco", start = "random" }]
+scheduler = ["random-search", "cs-pso", { use = "cs-pso", first_mappings = "random", label = "a" }, { use = "ga", first_mappings = "random" }, { use = "aco", first_mappings = "random" }]
 `
 
 func TestSearchesOnAStaticBatch(t *testing.T) {

@@ -54,21 +54,21 @@ func TestReadersReproduceTheFiguresOfRealTraces(t *testing.T) {
 			"rows": 46_219, "machines_named": 10_001, "machine_rows_add": 27_777, "machine_rows_remove": 17_941, "machine_rows_update": 501,
 			"machine_rows_without_capacity": 459, "machines": 9526, "machine_cpus": 6414.333, "machine_memory": 3730.756,
 		},
-		"borg2019-json/instance_usage-first-row.json": {"rows": 1, "first_arrival_s": 1_838_400, "run_time_us": 300e6, "requested_cpus": 0.008392333984375},
+		"borg2019-json/instance_usage-first-row.json": {"rows": 1, "first_arrival_s": 1_838_400, "runtime_us": 300e6, "requested_cpus": 0.008392333984375},
 		"borg2019-csv/collection_events-all-columns.csv.gz": {
 			"rows": 7835, "collections": 1989, "rows_submit": 1877, "rows_queue": 113, "rows_enable": 1987, "rows_schedule": 1987, "rows_fail": 420,
-			"rows_finish": 267, "rows_kill": 1184, "rows_at_time_0": 348, "tasks": 1823, "run_time_us": 109342287154095,
+			"rows_finish": 267, "rows_kill": 1184, "rows_at_time_0": 348, "tasks": 1823, "runtime_us": 109342287154095,
 		},
 		"borg2019-csv/instance_events-7-columns.csv": {
 			"rows": 999, "instances": 165, "collections": 98, "rows_submit": 257, "rows_queue": 7, "rows_enable": 284, "rows_schedule": 356, "rows_fail": 21,
 			"rows_finish": 11, "rows_lost": 63, "rows_at_time_0": 239, "repeated row": 20, "backward_steps": 268, "requested_cpus": 52.2359619140625,
-			"tasks": 61, "run_time_us": 602404200136,
+			"tasks": 61, "runtime_us": 602404200136,
 		},
 		"borg2019-csv/collection_events-4-columns.csv": {"rows": 999, "collections": 743, "rows_submit": 743, "rows_schedule": 55, "rows_at_time_0": 236, "backward_steps": 425},
-		"borg2019-kaggle": {"rows": 99, "tasks": 99, "instances": 97, "requested_cpus": 1.8280096, "requested_memory": 0.7942381, "run_time_us": 21968000000},
+		"borg2019-kaggle": {"rows": 99, "tasks": 99, "instances": 97, "requested_cpus": 1.8280096, "requested_memory": 0.7942381, "runtime_us": 21968000000},
 		"google2011": {
 			"rows": 688_564, "instances": 243_512, "tasks": 112_695, "tasks_finish": 70_764, "tasks_kill": 30_265, "tasks_fail": 6232, "tasks_evict": 5434,
-			"run_time_us": 95781963958292, "work_machine_s": 3_754_125.39, "run cut off by the start of the window": 21_849,
+			"runtime_us": 95781963958292, "work_machine_s": 3_754_125.39, "run cut off by the start of the window": 21_849,
 			"run cut off by the end of the window": 136_530, "end of a task that was not running": 191,
 			"machine_rows": 37_780, "machines_named": 12_583, "machine_rows_add": 21_443, "machine_rows_remove": 8957, "machine_rows_update": 7380,
 			"machine_rows_without_capacity": 32, "machines": 12_477, "machine_cpus": 6603.25,
@@ -76,10 +76,10 @@ func TestReadersReproduceTheFiguresOfRealTraces(t *testing.T) {
 		"google2011/job_events": {"rows": 10_704, "collections": 4900, "rows_schedule": 4892, "rows_fail": 8, "rows_finish": 636, "rows_kill": 268, "rows_at_time_0": 7970},
 		"google2011/task_usage": {"rows": 10_000, "last_arrival_s": 600, "requested_cpus": 178.621239},
 		"google2011/task_events/part-00000-of-00500.csv.gz": {
-			"rows": 450_146, "instances": 190_926, "rows_at_time_0": 277_321, "rows_evict": 4338, "tasks": 49_187, "run_time_us": 25543264617143,
+			"rows": 450_146, "instances": 190_926, "rows_at_time_0": 277_321, "rows_evict": 4338, "tasks": 49_187, "runtime_us": 25543264617143,
 		},
-		"google2011/task_events/part-00001-of-00500.csv.gz": {"rows": 77_776, "instances": 25_006, "tasks": 18_596, "run_time_us": 5703319213368},
-		"google2011/task_events/part-00002-of-00500.csv.gz": {"rows": 160_642, "instances": 51_442, "tasks": 34_712, "run_time_us": 10526816078618},
+		"google2011/task_events/part-00001-of-00500.csv.gz": {"rows": 77_776, "instances": 25_006, "tasks": 18_596, "runtime_us": 5703319213368},
+		"google2011/task_events/part-00002-of-00500.csv.gz": {"rows": 160_642, "instances": 51_442, "tasks": 34_712, "runtime_us": 10526816078618},
 	} {
 		read := open(t, testenv.Data(t, "traces/"+name))
 		got := maps.Clone(read.Facts)

@@ -94,7 +94,7 @@ func TestRealWorkflowsAndTheirPlans(t *testing.T) {
 		if workflow.Tasks != want.Tasks || *workflow.Edges != want.Edges || workflow.Facts["edge_bytes"] != want.Bytes {
 			t.Errorf("%s has %d tasks, %d edges and %v bytes, want %+v", name, workflow.Tasks, *workflow.Edges, workflow.Facts["edge_bytes"], want)
 		}
-		within(t, name+": the total run time", workflow.Facts["run_time_s"], want.Runtime, 1e-6)
+		within(t, name+": the total run time", workflow.Facts["runtime_s"], want.Runtime, 1e-6)
 		o := runText(t, fiveVMs, "", "workload.trace="+workflow.Files[0])
 		got := o.makespans(t)
 		for what, pair := range map[string][2]float64{

@@ -32,7 +32,7 @@ func TestTasksRunOnWhatHasBeenWon(t *testing.T) {
 	// The one user wins two cores from 0, and again from 100; each VM boots for 5 s and is then let for 20.
 	const scenario = `
 hosts = [{ cores = 4 }]
-users = { count = 1, steps = 2, interval = 100 }
+users = { count = 1, steps = 2, period = 100 }
 market = { period = 10, duration = 20, demand.cpu = 2, bid = 9, vm.boot = 5 }` + "\nworkload.trace = 'tasks.csv'\noutput.tasks = 'csv'"
 	for _, scheduler := range []string{"fcfs", "easy", "conservative", "priority", "heft"} {
 		o := runText(t, scenario, "arrival,runtime,cores\n0,30,2\n0,7,2\n200,1,1", "policies.scheduler="+scheduler)
@@ -45,7 +45,7 @@ market = { period = 10, duration = 20, demand.cpu = 2, bid = 9, vm.boot = 5 }` +
 func TestALeaseWithNoTasksStillWakesItsHost(t *testing.T) {
 	o := runText(t, `
 hosts = [{ sleep = { after = 0, up = 7 } }]
-users = { count = 1, steps = 2, interval = "2 h" }
+users = { count = 1, steps = 2, period = "2 h" }
 market = { period = 10, duration = "1 h", demand.cpu = 1, bid = 9, unit_cost.cpu = 1 }
 workload = { count = 1, runtime = 1 }`, "")
 	within(t, "revenue, at cost", o.metric(0, "revenue"), 2, 1e-9)

@@ -68,7 +68,9 @@ func read(path string, raw io.ReadCloser) (*File, error) {
 
 // PathError says why a file or folder cannot be opened.
 func PathError(path string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(path, "\b\t\n\f\r") {
+		return fmt.Errorf("%q: no such file or folder; write a path with / or in 'single quotes'", path)
+	} else if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: no such file or folder; check the path", path)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {

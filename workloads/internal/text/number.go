@@ -18,7 +18,10 @@ func (t *Table) Float(c Column) (float64, bool) {
 		return t.above[c].value, true
 	}
 	v, err := strconv.ParseFloat(t.PlainNumber(s), 64)
-	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+	if err != nil && strings.Contains(s, ":") {
+		t.FailCell(c, "is a date or a time of day; give seconds from the start, like 12.5")
+		return 0, false
+	} else if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
 		t.FailCell(c, "is not a number; write it in digits, like 12.5")
 		return 0, false
 	}
