@@ -32,7 +32,7 @@ type Engine struct {
 	seed    uint64
 	stopped bool
 
-	// Most decisions are set for the current instant. A queue of their own keeps them out of the large one.
+	// Most decisions are set for the current instant. A queue of their own keeps them, and frequent timers, out of the large one.
 	instant  queue
 	future   tournament
 	sequence uint64
@@ -67,6 +67,9 @@ func (e *Engine) Step(until Time) bool {
 	return true
 }
 
+// Quiet reports whether no event is set for the current instant.
+func (e *Engine) Quiet() bool { return e.instant.peek().at > e.now && e.future.peek().at > e.now }
+
 // Run fires events until none is left or Stop is called.
 func (e *Engine) Run() { e.run(Horizon) }
 
@@ -90,7 +93,7 @@ func (e *Engine) Stop() { e.stopped = true }
 // Pending is the number of events that are set and have not fired. Those set for Horizon never do.
 func (e *Engine) Pending() int { return e.instant.size + e.future.size }
 
-func (e *Engine) set(timer int32, phase Phase, at Time) {
+func (e *Engine) set(timer int32, phase Phase, at Time, frequent bool) {
 	if at < e.now {
 		panic(fmt.Sprintf("engine: event set for %v, before the current time %v", at, e.now))
 	}
@@ -98,7 +101,7 @@ func (e *Engine) set(timer int32, phase Phase, at Time) {
 		e.sequence = renumber(&e.instant, &e.future)
 	}
 	e.sequence++
-	if at != e.now {
+	if at != e.now && !frequent {
 		if e.instant.holds(timer) {
 			e.instant.remove(timer)
 		}

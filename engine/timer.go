@@ -3,9 +3,10 @@ package engine
 // A Timer is an action that can be set, moved and cancelled any number of times without allocating.
 // It has at most one pending event. Copies of a Timer are the same timer.
 type Timer struct {
-	engine *Engine
-	id     int32
-	phase  Phase
+	engine   *Engine
+	id       int32
+	phase    Phase
+	frequent bool
 }
 
 // NewTimer returns a timer that is not set. An engine has room for 16 million timers.
@@ -16,11 +17,17 @@ func (e *Engine) NewTimer(phase Phase, action func()) Timer {
 	e.actions = append(e.actions, action)
 	e.instant.addTimer()
 	e.future.addTimer()
-	return Timer{e, int32(len(e.actions) - 1), phase}
+	return Timer{engine: e, id: int32(len(e.actions) - 1), phase: phase}
+}
+
+// Frequent gives the same timer, for one that fires far more often than the others. That is faster for a few, and changes no result.
+func (t Timer) Frequent() Timer {
+	t.frequent = true
+	return t
 }
 
 // Set makes the timer fire at the given time instead of any other. It panics if that is in the past.
-func (t Timer) Set(at Time) { t.engine.set(t.id, t.phase, at) }
+func (t Timer) Set(at Time) { t.engine.set(t.id, t.phase, at, t.frequent) }
 
 // Cancel removes the timer's pending event, if it has one.
 func (t Timer) Cancel() {

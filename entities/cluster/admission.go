@@ -139,7 +139,7 @@ func (c *Cluster) addHosts(hosts []Host) {
 	if len(hosts) == 0 {
 		c.hosts = nil
 	} else if c.arrivals = newGate(c.hosts, nil, false); slices.ContainsFunc(c.hosts, func(h host) bool { return h.tight }) {
-		c.attentive = true
+		c.attentive, c.tight = true, true
 		c.startGauges()
 	}
 }

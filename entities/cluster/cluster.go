@@ -32,6 +32,7 @@ type Cluster struct {
 	machines           []*machine
 	sleeps             bool // some host may
 	appoints           bool // and the scheduler has it wake ahead of tasks
+	tight              bool // some host is
 	attentive          bool // something follows every change on a machine
 	alters             bool // a task's length may change as it starts
 	watched            bool // something follows every event
@@ -178,8 +179,11 @@ func (c *Cluster) arrive() {
 			break
 		}
 	}
-	c.idleWakes = 0
-	c.notify()
+	if c.idleWakes = 0; c.waiting > 0 && !c.over && c.engine.Quiet() {
+		c.decide() // which would be the next event
+	} else {
+		c.notify()
+	}
 }
 
 func (c *Cluster) admit(t *task) {

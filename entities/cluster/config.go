@@ -61,7 +61,7 @@ func New(e *engine.Engine, config Config) (*Cluster, error) {
 		alters: config.Noise != nil || config.Recovery.Checkpoint.Interval > 0, watched: config.Timeline || config.Explain != nil,
 	}
 	c.view.cluster, c.tasks.free = c, noTask
-	c.arrival = e.NewTimer(engine.Arrival, c.arrive)
+	c.arrival = e.NewTimer(engine.Arrival, c.arrive).Frequent()
 	c.decision = e.NewTimer(engine.Scheduling, c.decide)
 	c.wake = e.NewTimer(engine.Arrival, c.wakeScheduler)
 	if config.Audit {

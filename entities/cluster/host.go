@@ -79,8 +79,8 @@ func (h *host) divide(except *machine) {
 }
 
 // tighten starts to follow the VMs' demand.
-func (h *host) tighten() {
-	h.tight = true
+func (c *Cluster) tighten(h *host) {
+	h.tight, c.tight = true, true
 	for _, m := range h.vms {
 		m.life.demand = m.demand()
 	}

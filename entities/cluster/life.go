@@ -295,7 +295,7 @@ func (c *Cluster) retime(h *host, settle func(*machine)) {
 			m.speed = m.coreSpeed()
 		}
 	}
-	h.tighten()
+	c.tighten(h)
 	for _, m := range slices.Clone(h.vms) {
 		settle(m)
 	}

@@ -150,6 +150,8 @@ func (m *machine) finish() {
 	}
 	if len(m.running) == 0 {
 		m.progress, m.carry, m.energy.perCore = 0, 0, 0
+	} else {
+		engine.Prefetch(c.tasks.at(m.running[0].task))
 	}
 	m.proceed()
 	c.gangs.proceed()
@@ -208,7 +210,7 @@ func (m *machine) proceed() {
 // settle works out the pace after a change to the tasks or the speed.
 func (m *machine) settle() {
 	share := 1.0
-	if m.host != nil {
+	if m.cluster.tight && m.host != nil {
 		share = m.host.ask(m)
 	}
 	m.pace(share)

@@ -49,7 +49,7 @@ func (c *Cluster) migrantsGate() *gate {
 			c.fabric = newFabric(c.engine, c.network, c.hostSpecs())
 		}
 		for i := range c.hosts {
-			c.hosts[i].tighten()
+			c.tighten(&c.hosts[i])
 			for _, m := range c.hosts[i].vms {
 				m.attend()
 			}

@@ -11,8 +11,8 @@ import (
 // A home keeps together all that an event on one machine touches.
 type home struct {
 	machine
-	ownMeter meter
 	runs     [4]run // until more tasks run at once
+	ownMeter meter
 }
 
 // manyMachines is about how many homes fit in the processor's own caches.

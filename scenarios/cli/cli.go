@@ -28,9 +28,7 @@ const (
 
 // Main runs the command line with the built-in policies and any others given, and exits.
 func Main(extra ...policies.Policy) {
-	// The collector starts when the heap has doubled. This block is never touched, so it takes no memory,
-	// but it spares a short run half a dozen collections.
-	ballast := make([]byte, 12<<20)
+	ballast := delayCollection()
 	status := execute(os.Args[1:], os.Stdout, os.Stderr, extra)
 	runtime.KeepAlive(ballast)
 	os.Exit(status)

@@ -16,6 +16,9 @@ const shortRun = 10 * engine.Second
 // exactUpTo is how many response times are kept. Beyond it quantiles come from a histogram, within 0.1%.
 const exactUpTo = 50_000
 
+// recordedAtOnce go into the histogram together, so that their waits for memory overlap.
+const recordedAtOnce = 4096
+
 // A tally sums up the outcomes of some tasks, in bounded memory.
 type tally struct {
 	states [cluster.Unfinished + 1]int
@@ -50,21 +53,12 @@ func (s *tally) add(o *cluster.Outcome) {
 		s.workflowResponse += float64(o.Finish - o.WorkflowArrival)
 	}
 
-	if s.measured <= exactUpTo {
-		if n := len(s.responses); n == cap(s.responses) {
-			s.responses = slices.Grow(s.responses, min(7*n, exactUpTo-n)) // moving it often would touch much new memory
-		}
-		s.responses = append(s.responses, response)
-		return
+	if n := len(s.responses); n == exactUpTo || n >= recordedAtOnce && s.histogram != nil {
+		s.record()
+	} else if n == cap(s.responses) {
+		s.responses = slices.Grow(s.responses, min(7*n, exactUpTo-n)) // moving it often would touch much new memory
 	}
-	if s.histogram == nil {
-		s.histogram = hdrhistogram.New(1, int64(engine.Horizon), 3)
-		for _, kept := range s.responses {
-			s.record(kept)
-		}
-		s.responses = nil
-	}
-	s.record(response)
+	s.responses = append(s.responses, response)
 }
 
 // addDeadline leaves out a task that the end of the run overtook while it still had time.
@@ -77,16 +71,24 @@ func (s *tally) addDeadline(o *cluster.Outcome, deadline, until engine.Time) {
 	}
 }
 
-func (s *tally) record(response engine.Time) {
-	if err := s.histogram.RecordValue(int64(response)); err != nil {
-		panic(err) // no time is beyond the horizon
+// record moves the responses that have been kept into the histogram.
+func (s *tally) record() {
+	if s.histogram == nil {
+		s.histogram = hdrhistogram.New(1, int64(engine.Horizon), 3)
 	}
+	for _, response := range s.responses {
+		if err := s.histogram.RecordValue(int64(response)); err != nil {
+			panic(err) // no time is beyond the horizon
+		}
+	}
+	s.responses = s.responses[:0]
 }
 
 // percentiles gives, for each percentage in rising order, the least response time in seconds that so many tasks do not exceed.
 func (s *tally) percentiles(percents ...float64) (seconds []float64) {
 	var approximate map[float64]int64
 	if s.histogram != nil {
+		s.record()
 		approximate = s.histogram.ValueAtPercentiles(percents)
 	}
 	slices.Sort(s.responses)

@@ -27,6 +27,10 @@ func standardFiles() []string {
 	return []string{PlanFile, ScenarioFile, SummaryFile, TimingsFile, CSVFile, MarkdownFile, LaTeXFile, ReportFile}
 }
 
+func isDerived(name string) bool {
+	return slices.Contains(standardFiles(), name) && name != PlanFile && name != ScenarioFile || strings.HasPrefix(name, "figures/")
+}
+
 // Files are contents by slash-separated name.
 type Files map[string][]byte
 
@@ -53,7 +57,9 @@ func (l ledger) lists(folder, name string) bool {
 func (f *Folder) refuseForeign(names []string) error {
 	l := f.ledger()
 	for _, name := range names {
-		if path := filepath.Join(f.Path, name); exists(path) && !l.lists(f.Path, name) {
+		// An empty file, such as a failure of power may leave, has nothing to lose.
+		path := filepath.Join(f.Path, name)
+		if info, err := os.Lstat(path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) && !l.lists(f.Path, name) {
 			return &FolderError{fmt.Errorf("%s was not written by Virga, or has been edited since; move it away, or choose another folder with --out", path)}
 		}
 	}
@@ -79,7 +85,11 @@ func (f *Folder) put(files Files) error {
 		if filepath.Ext(name) == "" {
 			mode = 0o777 // a program
 		}
-		if err := writeDurably(staged(i), files[name], mode); err != nil {
+		write := writeDurably
+		if isDerived(name) && name != SummaryFile {
+			write = os.WriteFile // if the power fails, "virga report" draws it again
+		}
+		if err := write(staged(i), files[name], mode); err != nil {
 			return err
 		}
 		if line := sum(files[name]) + " " + name; !l[line] {
@@ -129,7 +139,7 @@ func (f *Folder) adopt(p *Plan) error {
 			return err
 		}
 		// Its report waits there for the new one, which a full disk or an interruption may prevent.
-		for _, name := range f.derivedIn(".") {
+		for _, name := range f.derivedIn(".", nil) {
 			if err := moveInto(filepath.Join(f.Path, name), filepath.Join(f.Path, folder, name)); err != nil {
 				return err
 			}
@@ -139,13 +149,12 @@ func (f *Folder) adopt(p *Plan) error {
 	return f.put(files)
 }
 
-// derivedIn lists the summaries, reports and figures in a folder that are as Virga wrote them.
-func (f *Folder) derivedIn(folder string) (names []string) {
+// derivedIn lists the summaries, reports and figures in a folder that are as Virga wrote them, but for those to keep.
+func (f *Folder) derivedIn(folder string, keep Files) (names []string) {
 	l, seen := f.ledger(), map[string]bool{}
 	for line := range l {
 		_, name, _ := strings.Cut(line, " ")
-		derived := slices.Contains(standardFiles(), name) && name != PlanFile && name != ScenarioFile || strings.HasPrefix(name, "figures/")
-		if derived && !seen[name] && filepath.IsLocal(name) && l.lists(filepath.Join(f.Path, folder), name) {
+		if isDerived(name) && keep[name] == nil && !seen[name] && filepath.IsLocal(name) && l.lists(filepath.Join(f.Path, folder), name) {
 			names = append(names, name)
 		}
 		seen[name] = true
@@ -155,10 +164,8 @@ func (f *Folder) derivedIn(folder string) (names []string) {
 
 // removeDerived removes those that are not to be kept, so that none outlives its results.
 func (f *Folder) removeDerived(folder string, keep Files) {
-	for _, name := range f.derivedIn(folder) {
-		if keep[name] == nil {
-			os.Remove(filepath.Join(f.Path, folder, name))
-		}
+	for _, name := range f.derivedIn(folder, keep) {
+		os.Remove(filepath.Join(f.Path, folder, name))
 	}
 	os.Remove(filepath.Join(f.Path, folder, "figures")) // if it is empty
 }
