@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"math"
-	"slices"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/workloads"
@@ -38,12 +37,15 @@ func (v *View) Forecast(t workloads.Task, on ...Share) Forecast {
 func (v *View) Best(t workloads.Task, goal Goal) (Forecast, bool) {
 	c := v.cluster
 	f := c.forecast()
-	if v.Tied(t) {
+	if v.Runtimes(t) != nil {
 		return f.bestByScan(&t, goal)
 	}
 	s := search{forecast: f, tree: f.treeFor(goal), goal: goal, now: v.Now(), task: &t, missing: t.Need.Cores, least: t.Need}
 	if t.Spans && !c.sizes.holdsOnOne(t.Need) {
 		s.least = t.Part(workloads.Core)
+	}
+	if goal != ShortestRun && v.Tied(t) {
+		s.tie(c.node(&t))
 	}
 	f.shares = f.shares[:0]
 	for s.missing > 0 && s.run() {
@@ -65,38 +67,23 @@ func (v *View) Best(t workloads.Task, goal Goal) (Forecast, bool) {
 	return Forecast{f.shares, run.start, run.finish}, true
 }
 
-// bestByScan serves a task for which no tree can rank the machines.
+// bestByScan serves a task with a run time for each machine, by which no tree can rank them.
 func (f *forecast) bestByScan(t *workloads.Task, goal Goal) (best Forecast, ok bool) {
-	c := f.cluster
-	n, least, soonest := c.node(t), engine.Horizon, c.engine.Now()
-	// Only a machine that has some of the data can have it all before it has left its parents' own links.
-	f.holders = append(f.holders[:0], n.machine)
-	for _, d := range n.parents() {
-		if p := n.relative(d.Parent); p.progress == done {
-			from := &c.fabric.addresses[p.machine]
-			f.holders, soonest = append(f.holders, p.machine), max(soonest, c.engine.Now().Add(from.Transfer(d.Data, from)))
-		}
-	}
-	var speed float64
-	var takes engine.Time
-	for id := range f.outlooks {
-		o, m := &f.outlooks[id], c.machines[id]
-		if o.speed == 0 {
-			continue
-		} else if o.speed != speed && goal == EarliestFinish && n.runtimes() == nil {
-			speed, takes = o.speed, duration(t.Length, o.speed)
-		}
-		if ok && goal != ShortestRun && max(soonest, o.opens).Add(takes) >= least && !slices.Contains(f.holders, MachineID(id)) || !m.size.Covers(t.Need) {
+	n, least := f.cluster.node(t), engine.Horizon
+	for id, m := range f.cluster.machines {
+		if f.outlooks[id].speed == 0 || !m.size.Covers(t.Need) {
 			continue
 		}
-		s := f.predictLinked(t, n, m)
-		value := [...]engine.Time{EarliestStart: s.start, ShortestRun: s.finish - s.start, EarliestFinish: s.finish}[goal]
-		if !ok || value < least {
+		if s := f.predictLinked(t, n, m); !ok || goal.of(s) < least {
 			f.shares = append(f.shares[:0], Share{m.id, t.Need.Cores})
-			best, least, ok = Forecast{f.shares, s.start, s.finish}, value, true
+			best, least, ok = Forecast{f.shares, s.start, s.finish}, goal.of(s), true
 		}
 	}
 	return best, ok
+}
+
+func (g Goal) of(s span) engine.Time {
+	return [...]engine.Time{EarliestStart: s.start, ShortestRun: s.finish - s.start, EarliestFinish: s.finish}[g]
 }
 
 type forecast struct {
@@ -104,7 +91,6 @@ type forecast struct {
 	outlooks []outlook
 	trees    [2]*outlookTree // by number, by speed
 	shares   []Share
-	holders  []MachineID
 }
 
 func (c *Cluster) forecast() *forecast {

@@ -112,6 +112,9 @@ type search struct {
 	task    *workloads.Task
 	missing workloads.Cores
 	least   workloads.Resources // the smallest share worth having
+	tied    *node               // nil unless the task has data to fetch
+	soonest engine.Time         // when a machine that has none of that could have it all
+
 	best    score
 	learnt  []engine.Time
 	visited int
@@ -131,13 +134,52 @@ func (a score) beats(b score) bool {
 	return a.value < b.value || a.value == b.value && a.machine < b.machine
 }
 
+// tie makes the search allow for a task's data, which cannot arrive before it has left its parents' hosts.
+func (s *search) tie(n *node) {
+	s.tied = n
+	for _, d := range n.parents() {
+		if p := n.relative(d.Parent); p.progress == done {
+			s.soonest = max(s.soonest, s.now.Add(s.cluster.fabric.addresses[p.machine].Leave(d.Data)))
+		}
+	}
+}
+
+// tryHolders begins with the machines that have some of the data on their host, for which the bounds do not hold.
+func (s *search) tryHolders() {
+	s.tryTied(s.tied.machine)
+	for _, d := range s.tied.parents() {
+		p := s.tied.relative(d.Parent)
+		if p.progress != done {
+			continue
+		}
+		s.tryTied(p.machine)
+		if h := s.cluster.machines[p.machine].host; h != nil {
+			for _, m := range h.vms {
+				s.tryTied(m.id)
+			}
+		}
+	}
+}
+
+func (s *search) tryTied(id MachineID) {
+	if id == noMachine || s.outlooks[id].speed == 0 || !s.cluster.machines[id].size.Covers(s.least) {
+		return
+	}
+	if exact := (score{s.goal.of(s.predictLinked(s.task, s.tied, s.cluster.machines[id])), id}); exact.beats(s.best) {
+		s.best = exact
+	}
+}
+
 func (s *search) run() bool {
 	s.best, s.visited = noScore(), 0
-	if s.least == s.task.Need {
+	learns := s.least == s.task.Need && s.tied == nil
+	if learns {
 		s.learnt = s.tree.learnt[s.least]
+	} else if s.tied != nil {
+		s.tryHolders()
 	}
 	s.visit(1, s.bound(1))
-	if s.learnt == nil && s.visited > costlySearch && s.least == s.task.Need {
+	if s.learnt == nil && s.visited > costlySearch && learns {
 		s.tree.startLearning(s.least)
 	}
 	return s.best != noScore()
@@ -166,7 +208,10 @@ func (s *search) visit(node int, bound score) {
 }
 
 func (s *search) visitLeaf(node int, exact score) {
-	if leaf := &s.tree.nodes[node]; s.goal&EarliestStart != 0 {
+	if leaf := &s.tree.nodes[node]; s.tied != nil {
+		s.tryTied(leaf.machine)
+		return
+	} else if s.goal&EarliestStart != 0 {
 		need := s.task.Part(min(s.missing, s.task.Fit(leaf.size)))
 		start := s.outlooks[leaf.machine].start(s.now+leaf.delay, need)
 		if exact = s.score(leaf, start); s.learnt != nil {
@@ -190,7 +235,7 @@ func (s *search) start(node int) engine.Time {
 	if s.learnt != nil {
 		start = max(start, s.learnt[node])
 	}
-	return max(start, s.now.Add(b.delay))
+	return max(start, s.now.Add(b.delay), s.soonest)
 }
 
 // bound is a score that no machine below the node beats.

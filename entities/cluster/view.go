@@ -104,13 +104,18 @@ func (v *View) MIPS(id MachineID) float64 { return v.cluster.machines[id].mips }
 // Sharing says how a machine shares its cores.
 func (v *View) Sharing(id MachineID) Sharing { return v.cluster.machines[id].sharing }
 
-// Duration is how long a length would take on a machine at its present speed, if nothing competed.
-func (v *View) Duration(length float64, id MachineID) engine.Time {
+// Speed is the MIPS of each of a machine's cores now or, if it is standing still, when it runs again.
+func (v *View) Speed(id MachineID) float64 {
 	m := v.cluster.machines[id]
 	if m.speed > 0 {
-		return duration(length, m.speed)
+		return m.speed
 	}
-	return duration(length, m.coreSpeed())
+	return m.coreSpeed()
+}
+
+// Duration is how long a length would take on a machine at that speed, if nothing competed.
+func (v *View) Duration(length float64, id MachineID) engine.Time {
+	return duration(length, v.Speed(id))
 }
 
 // WithRoom yields the machines that could start need now: first those with enough idle cores, in order,

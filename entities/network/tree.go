@@ -75,9 +75,9 @@ func (t *Tree) appendPath(path []*link, from, to Port) []*link {
 // An Address is all that decides how long a transfer takes between two ports that have their path to themselves.
 // It names a host or a rack only where that matters, so ports that are equally far from all others have equal addresses.
 type Address struct {
-	own, ofHost, ofRack float64 // the bandwidths met on leaving each
-	host, rack          int
-	latency             engine.Time
+	inHost, inRack, beyond float64 // the least bandwidth met on the way out to each distance
+	host, rack             int
+	latency                engine.Time
 }
 
 const anywhere = -1
@@ -85,17 +85,19 @@ const anywhere = -1
 // Address gives that of a port whose links are as fast up as down.
 func (t *Tree) Address(p Port) Address {
 	limit := func(bandwidth float64) float64 { return cmp.Or(bandwidth, math.Inf(1)) }
-	a := Address{math.Inf(1), limit(t.hosts[p.host].up.bandwidth), math.Inf(1), anywhere, anywhere, t.Latency}
-	if a.own = a.ofHost; p.guest != nil {
-		a.own = limit(p.guest.up.bandwidth)
+	ofHost, ofRack := limit(t.hosts[p.host].up.bandwidth), math.Inf(1)
+	a := Address{inHost: ofHost, host: anywhere, rack: anywhere, latency: t.Latency}
+	if p.guest != nil {
+		a.inHost = limit(p.guest.up.bandwidth)
 	}
 	if t.RackSize > 0 {
-		a.ofRack = min(limit(t.RackBandwidth), limit(t.CoreBandwidth))
+		ofRack = min(limit(t.RackBandwidth), limit(t.CoreBandwidth))
 	}
-	if min(a.ofHost, a.ofRack) < a.own && p.guest != nil {
+	a.inRack, a.beyond = min(a.inHost, ofHost), min(a.inHost, ofHost, ofRack)
+	if a.beyond < a.inHost && p.guest != nil {
 		a.host = p.host
 	}
-	if a.ofRack < min(a.own, a.ofHost) {
+	if a.beyond < a.inRack {
 		a.rack = p.host / t.RackSize
 	}
 	return a
@@ -103,13 +105,16 @@ func (t *Tree) Address(p Port) Address {
 
 // Bandwidth is that to another port, and may be infinite.
 func (a *Address) Bandwidth(to *Address) float64 {
-	switch {
-	case a.host == to.host && a.host != anywhere:
-		return min(a.own, to.own)
-	case a.rack == to.rack && a.rack != anywhere:
-		return min(a.own, to.own, a.ofHost, to.ofHost)
+	own, other := a.beyond, to.beyond
+	if a.Beside(to) {
+		own, other = a.inHost, to.inHost
+	} else if a.rack == to.rack && a.rack != anywhere {
+		own, other = a.inRack, to.inRack
 	}
-	return min(a.own, to.own, a.ofHost, to.ofHost, a.ofRack)
+	if other < own { // several times as fast as min, which must allow for NaN
+		return other
+	}
+	return own
 }
 
 // Transfer is how long data takes to another port. No data takes no time.
@@ -118,6 +123,16 @@ func (a *Address) Transfer(size workloads.Bytes, to *Address) engine.Time {
 		return 0
 	}
 	return a.latency.Add(engine.Seconds(float64(size) / a.Bandwidth(to)))
+}
+
+// Beside reports whether another port is on the same host, and nearer for that.
+func (a *Address) Beside(other *Address) bool { return a.host == other.host && a.host != anywhere }
+
+// Leave is the least time that data takes to any port that is not Beside this one.
+func (a *Address) Leave(size workloads.Bytes) engine.Time {
+	away := *a
+	away.host = anywhere
+	return a.Transfer(size, &away)
 }
 
 // MeanTransfer gives the seconds of each byte and of each transfer, as means over all pairs of different ports.

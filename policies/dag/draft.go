@@ -31,6 +31,7 @@ type draft struct {
 	*problem
 	plan
 	calendars []*calendar // the machines' own, until a task is placed there
+	sources   []input     // of the task in hand
 	copies    []calendar
 }
 
@@ -89,21 +90,47 @@ const rounding = 16 * engine.Nanosecond
 
 // bestSlot gives the slot with the least finish plus penalty, on the lowest machine on a tie. The penalties may be nil.
 func (d *draft) bestSlot(task int32, penalties []engine.Time) (best slot) {
-	least := engine.Time(math.MaxInt64)
+	least, away := engine.Time(math.MaxInt64), d.dataLeft(task)
 	for k, takes := range d.row(d.times, task) {
 		var penalty engine.Time
 		if penalties != nil {
 			penalty = penalties[k]
 		}
-		ready := d.dataDue(task, k)
-		if takes == never || ready.Add(takes).Add(penalty) >= least-rounding {
+		beats := func(finish engine.Time) bool { return finish.Add(penalty) < least-rounding }
+		// Most machines could not win even if all the data were as near as any is.
+		if soonest := max(away, d.machines[k].opens); takes == never || !d.nearData(k) && (!beats(soonest.Add(takes)) || !beats(d.slotFrom(soonest, task, k).finish)) {
 			continue
 		}
-		if s := d.slotFrom(ready, task, k); s.finish.Add(penalty) < least-rounding {
+		if s := d.slotOn(task, k); beats(s.finish) {
 			best, least = s, s.finish.Add(penalty)
 		}
 	}
 	return best
+}
+
+// dataLeft is when all of a task's data could have left the hosts that have it. It lists their machines in sources.
+func (d *draft) dataLeft(task int32) (left engine.Time) {
+	d.sources = d.sources[:0]
+	for _, dependency := range d.Parents(task) {
+		parent := &d.slots[dependency.Parent]
+		from := &d.machines[parent.machine]
+		d.sources = append(d.sources, input{dependency.Data, parent.finish, from.id, from.address})
+	}
+	d.sources = append(d.sources, d.outside[task]...)
+	for i := range d.sources {
+		left = max(left, d.sources[i].leaves.Add(d.sources[i].address.Leave(d.sources[i].data)))
+	}
+	return left
+}
+
+// nearData follows dataLeft.
+func (d *draft) nearData(k int) bool {
+	for i, m := 0, &d.machines[k]; i < len(d.sources); i++ {
+		if d.sources[i].from == m.id || d.sources[i].address.Beside(&m.address) {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *draft) place(task int32, s slot) {

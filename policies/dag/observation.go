@@ -67,12 +67,12 @@ func (o *observer) describeMachines() {
 			}
 		}
 		speeds[k] = (work + 1e-18) / (time + 1e-18)
-		total += speeds[k] * o.machines[k].cores
+		total += speeds[k] * o.machines[k].size.Cores.Float()
 	}
 	o.speed, o.share, o.slowness, o.latency = resized(o.speed, m), resized(o.share, m), resized(o.slowness, m*m), o.costs.PerTransfer/o.meanTime()
 	fastest := slices.Max(speeds)
 	for k, speed := range speeds {
-		o.speed[k], o.share[k] = float32(speed/fastest), float32(speed*o.machines[k].cores/total)
+		o.speed[k], o.share[k] = float32(speed/fastest), float32(speed*o.machines[k].size.Cores.Float()/total)
 		for q := range speeds {
 			o.slowness[k*m+q] = 1e9 * o.unit / o.machines[k].address.Bandwidth(&o.machines[q].address)
 		}
@@ -87,7 +87,7 @@ func (o *observer) describeTasks() {
 	for _, task := range slices.Backward(o.order) {
 		var rate, heaviest float64
 		for k, t := range o.row(o.times, task) {
-			rate += o.machines[k].cores / t.Seconds()
+			rate += o.machines[k].size.Cores.Float() / t.Seconds()
 		}
 		left += o.needs[task].Cores.Float() / rate
 		for _, d := range o.Children(task) {

@@ -17,8 +17,10 @@ const mostTimes = 100_000_000
 
 // pose makes a problem of those tasks that can be planned now, and lists them in its order: that of their submission.
 func (s *scheduler) pose(v *cluster.View, fresh []cluster.TaskID) (*problem, []cluster.TaskID, error) {
-	p := &problem{machines: s.usable(v), now: v.Now(), append: !s.Insertion}
+	machines, speeds := s.usable(v)
+	p := &problem{machines: machines, now: v.Now(), append: !s.Insertion}
 	tasks := s.admit(v, fresh, p.machines)
+	s.width = len(p.machines)
 	if len(tasks)*len(p.machines) > mostTimes {
 		return nil, nil, fmt.Errorf("a plan of %d tasks on %d machines is past the limit of %d pairs; use mct, or fewer machines", len(tasks), len(p.machines), mostTimes)
 	}
@@ -27,18 +29,32 @@ func (s *scheduler) pose(v *cluster.View, fresh []cluster.TaskID) (*problem, []c
 		return cmp.Or(cmp.Compare(a.Arrival, b.Arrival), cmp.Compare(a.Source, b.Source), cmp.Compare(a.ID, b.ID))
 	})
 	for number, id := range tasks {
-		s.bookings[id].number = int32(number)
+		b := &s.bookings[id]
+		b.number, b.children = int32(number), b.children[:0]
 	}
 	p.times, p.outside = make([]engine.Time, 0, len(tasks)*len(p.machines)), make([][]input, len(tasks))
+	bySpeed := make([]engine.Time, speeds)
 	var dependencies []workloads.Dependency
 	for number, id := range tasks {
 		t := v.Task(id)
 		p.needs = append(p.needs, t.Need)
 		runtimes := v.Runtimes(t)
-		for _, m := range p.machines {
-			p.times = append(p.times, timeOn(v, &t, runtimes, m.id))
+		for i := range bySpeed {
+			bySpeed[i] = -1
+		}
+		for k := range p.machines {
+			m := &p.machines[k]
+			if m.size.Covers(t.Need) && (runtimes != nil || bySpeed[m.speed] < 0) {
+				bySpeed[m.speed] = timeOn(v, &t, runtimes, m.id)
+			}
+			if p.times = append(p.times, never); m.size.Covers(t.Need) {
+				p.times[len(p.times)-1] = bySpeed[m.speed]
+			}
 		}
 		for in := range v.Inputs(id) {
+			if !in.Done {
+				s.bookings[in.Parent].children = append(s.bookings[in.Parent].children, id)
+			}
 			if !in.Done && s.bookings[in.Parent].state == inProblem {
 				dependencies = append(dependencies, workloads.Dependency{Parent: s.bookings[in.Parent].number, Child: int32(number), Data: in.Data})
 			} else {
@@ -81,14 +97,14 @@ func opens(v *cluster.View, id cluster.MachineID) engine.Time {
 	return v.Supply(id).AwakeAt
 }
 
-// usable lists the machines that take tasks and are not paused.
-func (s *scheduler) usable(v *cluster.View) (machines []machine) {
+// usable lists the machines that take tasks and are not paused, and counts their different speeds.
+func (s *scheduler) usable(v *cluster.View) (machines []machine, speeds int) {
+	numbers := map[float64]int{}
+	machines = make([]machine, 0, s.width)
 	for i, l := range s.lanes {
 		id := cluster.MachineID(i)
 		size, from := v.Size(id), opens(v, id)
-		if l.queue != nil && !l.usable && s.live == 0 {
-			l.clear(v.Now(), size) // it may have had no size when the plan last caught up
-		}
+		returns := !l.usable
 		if l.usable = from != never; !l.usable {
 			continue
 		}
@@ -98,11 +114,28 @@ func (s *scheduler) usable(v *cluster.View) (machines []machine) {
 		if l.size != size {
 			l.size, l.idle = size, size.Cores
 			l.clear(v.Now(), size)
+		} else if returns && l.queue.Len() == 0 {
+			s.reopen(v, id)
 		}
 		l.forgetBefore(v.Now())
-		machines = append(machines, machine{id, v.Address(id), size.Cores.Float(), from, &l.calendar})
+		speed, seen := numbers[v.Speed(id)]
+		if !seen {
+			speed, numbers[v.Speed(id)] = len(numbers), len(numbers)
+		}
+		machines = append(machines, machine{id: id, address: v.Address(id), size: size, speed: speed, opens: from, booked: &l.calendar})
 	}
-	return machines
+	return machines, len(numbers)
+}
+
+// reopen forgets all that was booked on a machine before it went, but for what still runs there.
+func (s *scheduler) reopen(v *cluster.View, id cluster.MachineID) {
+	l := s.lanes[id]
+	l.clear(v.Now(), l.size)
+	for i := 0; l.idle < l.size.Cores && i < len(s.bookings); i++ {
+		if b := &s.bookings[i]; b.state == running && b.machine == id && b.finish > v.Now() {
+			l.book(v.Now(), b.finish, b.need)
+		}
+	}
 }
 
 // admit picks the tasks that some machine can hold, and whose parents are all planned. The others wait for a machine
@@ -130,51 +163,4 @@ func (s *scheduler) admit(v *cluster.View, fresh []cluster.TaskID, machines []ma
 		}
 	}
 	return tasks
-}
-
-// catchUp moves what is left of the plan to where the run has got to, keeping its machines and its order.
-// It takes out, and gives back, the tasks whose machine has gone and all that depend on them, or else all that have not started.
-func (s *scheduler) catchUp(v *cluster.View, all bool) (stranded []cluster.TaskID) {
-	if s.drift = 0; all {
-		s.planned = v.Now()
-	}
-	for m, l := range s.lanes {
-		if l.queue != nil {
-			l.queue.Clear(true)
-			v.Expect(cluster.MachineID(m), 0)
-			size := v.Size(cluster.MachineID(m))
-			l.clear(v.Now(), size)
-			l.usable = l.usable && size.Cores > 0
-		}
-	}
-	var turns []turn
-	for i := range s.bookings {
-		if b := &s.bookings[i]; b.state == queued {
-			turns = append(turns, b.turn)
-		} else if b.state == running && b.finish > v.Now() {
-			s.lanes[b.machine].book(v.Now(), b.finish, b.need)
-			s.planned = max(s.planned, b.finish)
-		}
-	}
-	slices.SortFunc(turns, turn.compare)
-	for _, next := range turns {
-		b, t := &s.bookings[next.task], v.Task(next.task)
-		l, on := s.lanes[b.machine], machine{id: b.machine, address: v.Address(b.machine)}
-		ready, takes := max(v.Now(), l.lastStart()), timeOn(v, &t, v.Runtimes(t), b.machine)
-		for in := range v.Inputs(next.task) {
-			if !in.Done && s.bookings[in.Parent].state == held {
-				takes = never
-			} else {
-				data := s.input(v, in, b.assigned)
-				ready = max(ready, data.arrives(&on))
-			}
-		}
-		if takes == never || all {
-			b.state, s.live, stranded = held, s.live-1, append(stranded, next.task)
-			continue
-		}
-		start := l.earliest(ready, takes, b.need)
-		s.enqueue(next.task, start, start.Add(takes))
-	}
-	return stranded
 }

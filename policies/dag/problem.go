@@ -37,7 +37,8 @@ const never = engine.Horizon
 type machine struct {
 	id      cluster.MachineID
 	address network.Address
-	cores   float64
+	size    workloads.Resources
+	speed   int // its number among the different ones
 	opens   engine.Time
 	booked  *calendar
 }

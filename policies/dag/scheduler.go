@@ -28,10 +28,12 @@ type scheduler struct {
 	held     []cluster.TaskID
 	touched  []cluster.MachineID
 
-	placed  int         // tasks so far
-	live    int         // of those, the ones that have not ended
-	drift   int         // how many have started or ended at another time than planned, since the plan last caught up
-	planned engine.Time // the end of the plans, as they were made
+	placed   int         // tasks so far
+	live     int         // of those, the ones that have not ended
+	drift    int         // how many have started or ended at another time than planned, since the plan last caught up
+	turnover int         // machines that have come or failed since all was last planned
+	width    int         // machines in the last plan
+	planned  engine.Time // the end of the plans, as they were made
 }
 
 type lane struct {
@@ -48,7 +50,8 @@ type booking struct {
 	machine  cluster.MachineID
 	need     workloads.Resources
 	assigned engine.Time
-	number   int32 // in the problem, while it is in one
+	children []cluster.TaskID // that were planned to follow it. One that has been dropped may since have become another task
+	number   int32            // in the problem, while it is in one
 }
 
 type state uint8
@@ -83,11 +86,13 @@ func (s *scheduler) Schedule(v *cluster.View) {
 	if s.random == nil {
 		s.random = v.Stream("plans")
 	}
-	lost, gained := s.hear(v)
+	lost := s.hear(v)
 	fresh := s.gather(v)
-	// Catching up takes a pass over the plan, so it waits until a fair part of that has drifted.
-	if again := v.Interrupted(); lost || gained || len(again) > 0 || len(fresh) > 0 && s.drift > s.live/8 {
-		fresh = slices.Concat(again, s.catchUp(v, gained || len(again) > 0), fresh)
+	// Planning anew, and catching up, take a pass over the plan. So they wait until a fair part of the machines, or of the plan, has changed.
+	if s.turnover > 0 && 8*s.turnover >= s.width {
+		s.turnover, fresh = 0, slices.Concat(v.Interrupted(), s.catchUp(v, true), fresh)
+	} else if fresh = slices.Concat(s.strand(v, lost), fresh); len(fresh) > 0 && s.drift > s.live/8 {
+		fresh = append(s.catchUp(v, false), fresh...)
 	}
 	if err := s.plan(v, fresh); err != nil {
 		v.Fail(err)
@@ -99,9 +104,8 @@ func (s *scheduler) Schedule(v *cluster.View) {
 	s.touched = s.touched[:0]
 }
 
-// hear notes what has happened, and reports whether a machine has gone that tasks were to run on, and whether
-// one has come that the plan had to do without.
-func (s *scheduler) hear(v *cluster.View) (lost, gained bool) {
+// hear notes what has happened, and lists the machines that take no more tasks.
+func (s *scheduler) hear(v *cluster.View) (lost []cluster.MachineID) {
 	for len(s.lanes) < v.Machines() {
 		s.lanes = append(s.lanes, new(lane))
 	}
@@ -121,14 +125,21 @@ func (s *scheduler) hear(v *cluster.View) (lost, gained bool) {
 	for _, id := range v.Supplied() {
 		s.touched = append(s.touched, s.bookings[id].machine)
 	}
-	for _, m := range v.Changed() {
-		if queue := s.lanes[m].queue; queue != nil {
-			s.touched, s.drift = append(s.touched, m), s.drift+queue.Len()
-			lost = lost || queue.Len() > 0 && v.Size(m).Cores == 0
-		}
-		gained = gained || !s.lanes[m].usable && opens(v, m) != never && s.live > 0
+	if len(v.Interrupted()) > 0 {
+		s.turnover++
 	}
-	return lost, gained
+	for _, m := range v.Changed() {
+		l := s.lanes[m]
+		if l.queue != nil {
+			s.touched, s.drift = append(s.touched, m), s.drift+l.queue.Len()
+		}
+		if v.Size(m).Cores == 0 {
+			l.usable, lost = false, append(lost, m)
+		} else if !l.usable && opens(v, m) != never && s.live > 0 {
+			s.turnover++
+		}
+	}
+	return lost
 }
 
 func (s *scheduler) booking(id cluster.TaskID) *booking {
