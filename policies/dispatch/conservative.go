@@ -48,18 +48,22 @@ func (p *conservative) Schedule(v *cluster.View) {
 	for _, m := range v.Changed() {
 		p.busy.set(v, m, p.held[m])
 	}
-	stale := p.free == nil || len(v.Changed()) > 0 || len(p.reserved) > 0 && p.reserved[0].start < v.Now()
+	overdue := len(p.reserved) > 0 && p.reserved[0].start < v.Now()
+	stale := p.free == nil || len(v.Changed()) > 0 || overdue
 	for id := range ended(v) {
 		run := p.running.forget(id)
 		p.hold(v, run.shares, -1)
 		stale = stale || run.end != v.Now()
 	}
 	p.machines.follow(v, func(m cluster.MachineID) workloads.Cores { return max(0, v.Free(m).Cores+p.held[m]) })
+	if p.unreserved = append(p.unreserved, v.Arrived()...); overdue && p.holdsUp(v) {
+		return // nothing can start, so the reservations can wait to be made anew
+	}
 	if first, ok := p.running.Min(); stale || ok && first.end <= v.Now() {
 		p.compress(v, 0)
 	}
 	p.free.forgetBefore(v.Now())
-	for p.unreserved = append(p.unreserved, v.Arrived()...); ; {
+	for {
 		for ; len(p.unreserved) > 0 && len(p.reserved) < p.Depth; p.unreserved = p.unreserved[1:] {
 			t := v.Task(p.unreserved[0])
 			if t.Need.Cores > p.margin {
@@ -71,6 +75,13 @@ func (p *conservative) Schedule(v *cluster.View) {
 			return
 		}
 	}
+}
+
+// holdsUp reports whether the first reservation has its cores, but on no one machine.
+func (p *conservative) holdsUp(v *cluster.View) bool {
+	first := p.reserved[0]
+	_, fits := v.Place(first.id)
+	return !fits && first.cores <= p.machines.cores-p.busy.cores && !v.Hopeless(first.id)
 }
 
 func (p *conservative) hold(v *cluster.View, shares []cluster.Share, sign workloads.Cores) {
