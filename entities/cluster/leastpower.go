@@ -23,24 +23,35 @@ type powerKind struct {
 type powerIndex struct {
 	kinds  []*powerKind // flattest first
 	kindOf []*powerKind
-	room   fitIndex // by kind: as cpu the most that any of its hosts has free, and as memory the most that one in use has
+	inUse  fitIndex // by kind: the most CPU that a host in use has free
+	empty  fitIndex // by kind: the CPU of an empty host and, as memory, its wakeRoom
 }
 
-func (k *powerKind) room() amount {
-	emptiest, _ := k.hosts.Max()
-	room := amount{emptiest.key, nothing().memory}
+// wakeRoom turns watts into a figure of which more is better, as an index needs.
+func wakeRoom(watts float64) int64 { return -int64(min(watts/sameWatts, 1<<60)) }
+
+func (k *powerKind) roomInUse() amount {
+	room := nothing()
 	k.hosts.DescendLessOrEqual(ranked{k.offered - 1, math.MaxInt}, func(h ranked) bool {
-		room.memory = h.key
+		room = amount{cpu: h.key}
 		return false
 	})
 	return room
 }
 
+func (k *powerKind) roomEmpty() amount {
+	if emptiest, _ := k.hosts.Max(); emptiest.key < k.offered {
+		return nothing()
+	}
+	return amount{k.offered, wakeRoom(k.saved)}
+}
+
 func (x *powerIndex) move(bin int, from, to int64) {
 	k := x.kindOf[bin]
 	k.hosts.Delete(ranked{from, bin})
-	if k.hosts.ReplaceOrInsert(ranked{to, bin}); x.room.bins > fewKinds {
-		x.room.set(k.number, k.room())
+	if k.hosts.ReplaceOrInsert(ranked{to, bin}); len(x.kinds) > fewKinds {
+		x.inUse.set(k.number, k.roomInUse())
+		x.empty.set(k.number, k.roomEmpty())
 	}
 }
 
@@ -48,14 +59,11 @@ func (x *powerIndex) move(bin int, from, to int64) {
 const fewKinds = 8
 
 // next gives the first kind, from the given one on, that might have room.
-func (x *powerIndex) next(from int, r *Request) (kind int, ok bool) {
-	need := amount{r.fit.need.cpu, nothing().memory}
-	if x.room.bins <= fewKinds {
+func (x *powerIndex) next(rooms *fitIndex, from int, need amount) (kind int, ok bool) {
+	if len(x.kinds) <= fewKinds {
 		return from, from < len(x.kinds)
-	} else if r.occupied {
-		need.memory = need.cpu
 	}
-	return x.room.first(from, fit{need: need})
+	return rooms.first(from, fit{need: need})
 }
 
 func (r *Request) newPowerIndex() *powerIndex {
@@ -85,10 +93,13 @@ func (r *Request) newPowerIndex() *powerIndex {
 		kinds[k].hosts.ReplaceOrInsert(ranked{r.index.free.at(bin).cpu, bin})
 	}
 	slices.SortStableFunc(x.kinds, func(a, b *powerKind) int { return cmp.Compare(a.flattest, b.flattest) })
-	x.room = fitIndex{bins: len(x.kinds), free: newMaxTree(len(x.kinds), func(i int) amount {
-		x.kinds[i].number = i
-		return x.kinds[i].room()
-	})}
+	for i, k := range x.kinds {
+		k.number = i
+	}
+	index := func(room func(*powerKind) amount) fitIndex {
+		return fitIndex{bins: len(x.kinds), free: newMaxTree(len(x.kinds), func(i int) amount { return room(x.kinds[i]) })}
+	}
+	x.inUse, x.empty = index((*powerKind).roomInUse), index((*powerKind).roomEmpty)
 	return x
 }
 
@@ -126,11 +137,34 @@ func (r *Request) LeastPower(waking bool) (host int, ok bool) {
 		r.index.power = r.newPowerIndex()
 	}
 	s := powerSearch{Request: r, waking: waking, host: -1, rise: math.Inf(1)}
-	x := r.index.power
-	for i, ok := x.next(0, r); ok && x.kinds[i].flattest*float64(r.fit.need.cpu) <= s.rise+sameWatts; i, ok = x.next(i+1, r) {
-		s.search(x.kinds[i])
+	if s.searchInUse(r.index.power); !r.occupied {
+		s.searchEmpty(r.index.power)
 	}
 	return s.host, s.host >= 0
+}
+
+// slack is how many watts a host of this kind, or of a later one, could add to its least rise and still tie with the best.
+func (s *powerSearch) slack(k *powerKind) float64 {
+	return s.rise + sameWatts - k.flattest*float64(s.fit.need.cpu)
+}
+
+func (s *powerSearch) searchInUse(x *powerIndex) {
+	need := amount{cpu: s.fit.need.cpu}
+	for i, ok := x.next(&x.inUse, 0, need); ok && s.slack(x.kinds[i]) >= 0; i, ok = x.next(&x.inUse, i+1, need) {
+		s.search(x.kinds[i])
+	}
+}
+
+func (s *powerSearch) searchEmpty(x *powerIndex) {
+	need := amount{s.fit.need.cpu, wakeRoom(math.Inf(1))}
+	for i, ok := x.next(&x.empty, 0, need); ok && s.slack(x.kinds[i]) >= 0; i, ok = x.next(&x.empty, i+1, need) {
+		if k := x.kinds[i]; s.waking {
+			s.searchPiece(k, k.offered, k.offered, k.saved)
+			need.memory = wakeRoom(s.slack(k))
+		} else {
+			s.searchPiece(k, k.offered, k.offered, 0)
+		}
+	}
 }
 
 func (s *powerSearch) riseAt(k *powerKind, free int64) float64 {
@@ -138,6 +172,7 @@ func (s *powerSearch) riseAt(k *powerKind, free int64) float64 {
 	return k.power.At(float64(load+s.fit.need.cpu)/float64(k.offered)) - k.power.At(float64(load)/float64(k.offered))
 }
 
+// search tries the hosts of a kind that are in use.
 func (s *powerSearch) search(k *powerKind) {
 	need := s.fit.need.cpu
 	if emptiest, _ := k.hosts.Max(); emptiest.key < need {
@@ -150,11 +185,6 @@ func (s *powerSearch) search(k *powerKind) {
 		to := max(from+1, min(next(from), next(from-need)+need, k.offered))
 		s.searchPiece(k, from, to-1, 0)
 		from = to
-	}
-	if !s.occupied && s.waking {
-		s.searchPiece(k, k.offered, k.offered, k.saved)
-	} else if !s.occupied {
-		s.searchPiece(k, k.offered, k.offered, 0)
 	}
 }
 
