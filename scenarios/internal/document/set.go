@@ -11,19 +11,18 @@ import (
 )
 
 // Assign applies KEY=VALUE from the command line. A value that is not valid TOML is a string,
-// and paths are relative to the current folder.
-func Assign(t Table, assignment string) error {
+// and paths are relative to the current folder. It gives the key as Set does.
+func Assign(t Table, assignment string) (canonical string, err error) {
 	key, text, ok := strings.Cut(assignment, "=")
 	if key = strings.TrimSpace(key); !ok || key == "" {
-		return errors.New("write it as KEY=VALUE, like hosts.0.count=100")
+		return "", errors.New("write it as KEY=VALUE, like hosts.0.count=100")
 	}
 	var value any = strings.TrimSpace(text)
 	var parsed Table
 	if !nestsTooDeeply([]byte(text)) && toml.Unmarshal([]byte("value="+text), &parsed) == nil && len(parsed) == 1 {
 		value = Clone(parsed["value"])
 	}
-	_, err := Set(t, key, anchor(key, value, "."))
-	return err
+	return Set(t, key, anchor(key, value, "."))
 }
 
 // Set puts a value at a dotted key, which reaches a list's member by name, label or index.

@@ -78,7 +78,7 @@ func registry(extra []policies.Policy) ([]policies.Policy, error) {
 
 func assign(tree document.Table, assignments []string) error {
 	for _, assignment := range assignments {
-		if err := document.Assign(tree, assignment); err != nil {
+		if err := spec.Assign(tree, assignment); err != nil {
 			return fmt.Errorf("--set %s: %w", assignment, err)
 		}
 	}

@@ -70,6 +70,20 @@ func ParseStudy(t document.Table) (*Study, error) {
 	return s, nil
 }
 
+// Assign applies KEY=VALUE from the command line. A swept key leaves the sweep, which would otherwise undo it.
+func Assign(t document.Table, assignment string) error {
+	assigned, err := document.Assign(t, assignment)
+	name, _ := document.Lookup(t, "sweep")
+	sweep, _ := t[name].(document.Table)
+	for key := range document.Flatten(sweep) {
+		if swept, wrong := document.Set(document.Clone(t), key, ""); err == nil && wrong == nil && swept == assigned {
+			t[name] = document.Without(document.Flatten(sweep), key)
+			break
+		}
+	}
+	return err
+}
+
 // A Variant is one case at one point of the sweep.
 type Variant struct {
 	Tree  document.Table // without the keys of Study
