@@ -2,6 +2,7 @@ package external
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -10,7 +11,9 @@ import (
 	"io"
 	"iter"
 	"math"
+	"runtime"
 	"strconv"
+	"sync"
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/policies/internal/seat"
@@ -22,7 +25,7 @@ type Server struct {
 	Settings    map[string]any
 	Copies      int
 	Setting
-	// Episode simulates one under a policy, and reports whether a set end cut it short.
+	// Episode simulates one under a policy, and reports whether a set end cut it short. Several may run at once.
 	Episode func(ctx context.Context, seed uint64, number int, policy any) (metrics map[string]float64, truncated bool, err error)
 }
 
@@ -135,29 +138,38 @@ func (s *Server) reset(ctx context.Context, copies []sitting, seed uint64) error
 	return nil
 }
 
-// step ignores the action of a copy whose episode has ended, and begins its next.
+// step shares the copies among the cores. They have nothing in common, so that changes no result.
 func (s *Server) step(ctx context.Context, copies []sitting, actions []byte) error {
-	for i := range copies {
-		c := &copies[i]
-		given := actions[4*i*len(c.action):]
-		if c.ended != 0 {
-			if err := s.begin(ctx, c); err != nil {
-				return err
-			}
-			continue
-		}
-		for k := range c.action {
-			c.action[k] = math.Float32frombits(binary.LittleEndian.Uint32(given[4*k:]))
-		}
-		if err := checkAction(&c.Seat, c.action); err != nil {
-			clear(c.action)
-			return fmt.Errorf("copy %d was given %w", i, err)
-		}
-		if c.resume(); c.err != nil {
-			return c.err
+	const worthACore = 16 // copies
+	failures := make([]error, max(1, min(runtime.GOMAXPROCS(0), len(copies)/worthACore)))
+	stepPart := func(part int) {
+		for i := part * len(copies) / len(failures); i < (part+1)*len(copies)/len(failures) && failures[part] == nil; i++ {
+			failures[part] = s.stepCopy(ctx, i, &copies[i], actions[4*i*len(copies[i].action):])
 		}
 	}
-	return nil
+	var others sync.WaitGroup
+	for part := 1; part < len(failures); part++ {
+		others.Go(func() { stepPart(part) })
+	}
+	stepPart(0)
+	others.Wait()
+	return cmp.Or(failures...)
+}
+
+// stepCopy ignores the action of a copy whose episode has ended, and begins its next.
+func (s *Server) stepCopy(ctx context.Context, number int, c *sitting, given []byte) error {
+	if c.ended != 0 {
+		return s.begin(ctx, c)
+	}
+	for k := range c.action {
+		c.action[k] = math.Float32frombits(binary.LittleEndian.Uint32(given[4*k:]))
+	}
+	if err := checkAction(&c.Seat, c.action); err != nil {
+		clear(c.action)
+		return fmt.Errorf("copy %d was given %w", number, err)
+	}
+	c.resume()
+	return c.err
 }
 
 func encodeFrame(frame []byte, copies []sitting) []byte {

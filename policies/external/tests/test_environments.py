@@ -1,3 +1,5 @@
+import gc
+
 import gymnasium
 import numpy as np
 import pytest
@@ -54,6 +56,27 @@ def test_the_vector_form_is_the_single_one_many_times(name):
     assert steps[-2][2][0] or steps[-2][3][0]
     assert {name: steps[-2][4]["metrics"][name][0] for name in metrics} == metrics
     assert steps[-1][0] in envs.observation_space
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_the_number_of_cores_changes_no_step(name, monkeypatch):
+    def steps(cores):
+        monkeypatch.setenv("GOMAXPROCS", cores)
+        envs = gymnasium.make_vec(f"virga/{name}-v0", 50, scenario=write("s.toml", SCENARIOS[name]))
+        envs.reset(seed=1)
+        envs.action_space.seed(1)
+        seen = [[part.tolist() for part in envs.step(envs.action_space.sample())[:4]] for _ in range(120)]
+        envs.close()
+        return seen
+
+    assert steps("1") == steps("3")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_vector_that_cannot_start_gives_one_error():
+    with pytest.raises(virga.VirgaError, match="no such file"):
+        gymnasium.make_vec("virga/Dispatch-v0", 2, scenario="missing.toml")
+    gc.collect()
 
 
 def test_dispatch_is_rewarded_by_response_time():

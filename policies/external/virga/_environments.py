@@ -81,7 +81,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         allow_exec: bool = False,
         render_mode: None = None,
     ) -> None:
+        self.closed = True  # if it cannot start, there is nothing for __del__ to close
         self._server = Server(environment, num_envs, scenario, set, settings, allow_exec)
+        self.closed = False
         self.num_envs, self.metadata = num_envs, {"autoreset_mode": AutoresetMode.NEXT_STEP}
         self.single_observation_space, self.single_action_space = spaces(self._server)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
