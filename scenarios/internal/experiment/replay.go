@@ -112,7 +112,7 @@ func replayedSource(tree document.Table, assignments []string) (*spec.Source, er
 	early := document.Clone(tree)
 	for _, assignment := range assignments {
 		if section, _, _ := strings.Cut(assignment, "."); document.Same(section, "workload") {
-			if err := assign(early, []string{assignment}); err != nil {
+			if _, err := assign(early, []string{assignment}); err != nil {
 				return nil, err
 			}
 		}

@@ -76,20 +76,29 @@ func registry(extra []policies.Policy) ([]policies.Policy, error) {
 	return all, nil
 }
 
-func assign(tree document.Table, assignments []string) error {
+// assign applies the command line's changes, and gives the key of each as document.Set does.
+func assign(tree document.Table, assignments []string) (keys []string, err error) {
 	for _, assignment := range assignments {
-		if err := spec.Assign(tree, assignment); err != nil {
-			return fmt.Errorf("--set %s: %w", assignment, err)
+		key, err := document.Assign(tree, assignment)
+		if err != nil {
+			return nil, fmt.Errorf("--set %s: %w", assignment, err)
 		}
+		keys = append(keys, key)
 	}
-	return nil
+	return keys, nil
 }
 
 func (p *planner) prepare(tree document.Table, folder string) (*Scenario, error) {
-	if err := assign(tree, p.options.Set); err != nil {
+	keys, err := assign(tree, p.options.Set)
+	if err != nil {
 		return nil, err
 	}
-	folder, err := filepath.Abs(folder)
+	for i, key := range keys {
+		if spec.Swept(tree, key) {
+			p.inputs.Warn("--set %s has no effect, since the sweep sets that key; change its list under sweep, or add --set 'sweep={}'", p.options.Set[i])
+		}
+	}
+	folder, err = filepath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}

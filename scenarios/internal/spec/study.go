@@ -70,18 +70,15 @@ func ParseStudy(t document.Table) (*Study, error) {
 	return s, nil
 }
 
-// Assign applies KEY=VALUE from the command line. A swept key leaves the sweep, which would otherwise undo it.
-func Assign(t document.Table, assignment string) error {
-	assigned, err := document.Assign(t, assignment)
-	name, _ := document.Lookup(t, "sweep")
-	sweep, _ := t[name].(document.Table)
+// Swept reports whether the sweep replaces a key, which is in the form that document.Set gives.
+func Swept(t document.Table, canonical string) bool {
+	sweep, _ := document.Get(t, "sweep").(document.Table)
 	for key := range document.Flatten(sweep) {
-		if swept, wrong := document.Set(document.Clone(t), key, ""); err == nil && wrong == nil && swept == assigned {
-			t[name] = document.Without(document.Flatten(sweep), key)
-			break
+		if swept, err := document.Set(document.Clone(t), key, ""); err == nil && swept == canonical {
+			return true
 		}
 	}
-	return err
+	return false
 }
 
 // A Variant is one case at one point of the sweep.
