@@ -44,12 +44,14 @@ func (s *scheduler) pose(v *cluster.View, fresh []cluster.TaskID) (*problem, []c
 		}
 		for k := range p.machines {
 			m := &p.machines[k]
-			if m.size.Covers(t.Need) && (runtimes != nil || bySpeed[m.speed] < 0) {
+			if !m.size.Covers(t.Need) {
+				p.times = append(p.times, never)
+				continue
+			}
+			if runtimes != nil || bySpeed[m.speed] < 0 {
 				bySpeed[m.speed] = timeOn(v, &t, runtimes, m.id)
 			}
-			if p.times = append(p.times, never); m.size.Covers(t.Need) {
-				p.times[len(p.times)-1] = bySpeed[m.speed]
-			}
+			p.times = append(p.times, bySpeed[m.speed])
 		}
 		for in := range v.Inputs(id) {
 			if !in.Done {

@@ -86,14 +86,14 @@ func (p *planner) addVariant(v *spec.Variant, firstCase int) error {
 	if err != nil {
 		return err
 	}
-	first := len(p.plan.Combinations)
+	first, idle := len(p.plan.Combinations), m.Idle()
 	if first == 0 {
-		p.plan.Presentation, p.plan.Description, p.idle = m.Presentation(), m.Describe(), m.Idle()
+		p.plan.Presentation, p.plan.Description, p.idle = m.Presentation(), m.Describe(), idle
 	} else if shape := study.Digest(m.Slots(), m.Sells(), parsed.Swarm != nil && parsed.Swarm.Size > 0); !p.shapes[shape] {
 		p.plan.Add(m.Presentation())
 		p.shapes[shape] = true
 	}
-	p.idle = slices.DeleteFunc(p.idle, func(text string) bool { return !slices.Contains(m.Idle(), text) })
+	p.idle = slices.DeleteFunc(p.idle, func(text string) bool { return !slices.Contains(idle, text) })
 	configuration := study.Digest(document.WithoutPaths(document.Without(v.Tree, "policies", "seed")), m.Reads())
 	lineUps, err := cross(slots)
 	if err != nil {
