@@ -16,7 +16,7 @@ import (
 type LearnedPriorityOptions struct {
 	training.Options
 	OverdueAfter engine.Time `key:"overdue_after" min:"0" doc:"a task that has waited this long goes before all that have not, and the oldest goes first"`
-	Episodes     int         `key:"episodes" min:"2" max:"1000000000" doc:"the number of episodes to learn from"`
+	Episodes     int         `key:"episodes" min:"0" max:"1000000000" doc:"the number of episodes to learn from; with none, the order is the rule that the training starts from"`
 	LearningRate float64     `key:"learning_rate" above:"0" max:"1" doc:"Adam's learning rate; it falls to a tenth during the training"`
 	Perturbation float64     `key:"perturbation" above:"0" max:"10" doc:"the standard deviation of the changes to the weights that the training tries"`
 }
@@ -24,7 +24,7 @@ type LearnedPriorityOptions struct {
 // DefaultLearnedPriority returns the options for which the manual has figures.
 func DefaultLearnedPriority() LearnedPriorityOptions {
 	return LearnedPriorityOptions{
-		OverdueAfter: 72 * engine.Hour, Episodes: 19_200, LearningRate: 0.02, Perturbation: 0.2,
+		OverdueAfter: 7 * 24 * engine.Hour, Episodes: 9600, LearningRate: 0.01, Perturbation: 0.1,
 	}
 }
 
@@ -35,7 +35,7 @@ func (o LearnedPriorityOptions) Course(int) any {
 }
 
 // LearnedPriority is EASY in the order of a small network's scores. The model comes from TrainPriority.
-// The network corrects the logarithm of a task's area, so that an untrained one gives nearly the order saf.
+// The network corrects Smith's rule, which orders the tasks by their areas over their urgencies.
 func LearnedPriority(o LearnedPriorityOptions, file []byte) (cluster.Scheduler, error) {
 	model, err := learn.DecodeModel(file)
 	if err != nil {
@@ -70,7 +70,9 @@ func encodePriorityModel(o LearnedPriorityOptions, network *learn.Network, train
 
 func newPriorityNetwork(random *rand.Rand) *learn.Network {
 	const hiddenUnits = 8
-	return learn.Perceptron(random, inputsPerTask, 1, hiddenUnits)()
+	// The output starts at exactly 0, so that an untrained network changes no tie.
+	return learn.NewNetwork(random, inputsPerTask,
+		&learn.Dense{Outputs: hiddenUnits}, new(learn.ReLU), &learn.Dense{Outputs: 1, WeightRange: new(0.0)})
 }
 
 type learnedPriority struct {
@@ -94,8 +96,8 @@ func (p *learnedPriority) Schedule(v *cluster.View) {
 }
 
 func (p *learnedPriority) scoreAll(now engine.Time, queue []request) {
-	// areaWeight lets a correction of 1 outweigh a factor of about 150 in area.
-	const areaWeight = 0.2
+	// ruleWeight lets a correction of 1 outweigh a factor of about 150 in area.
+	const ruleWeight = 0.2
 	p.inputs.Resize(len(queue), inputsPerTask)
 	for i := range queue {
 		p.observer.observe(now, &queue[i], p.inputs.Row(i))
@@ -103,7 +105,8 @@ func (p *learnedPriority) scoreAll(now engine.Time, queue []request) {
 	corrections := p.network.Forward(p.inputs).Data
 	for i := range queue {
 		r, task := &queue[i], &p.observer.tasks[queue[i].id]
-		r.precedence.key = areaWeight*(task.logEstimate+task.logWidth) + float64(corrections[i])
+		smithsRule := task.logEstimate + task.logWidth - task.user.logUrgency
+		r.precedence.key = ruleWeight*smithsRule + float64(corrections[i])
 		r.precedence.tie = r.arrival.Seconds()
 		if now-r.arrival >= p.overdueAfter {
 			r.precedence.key = math.Inf(-1)

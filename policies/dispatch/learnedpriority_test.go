@@ -46,7 +46,6 @@ func TestAWideTaskStartsSoonAfterItIsOverdue(t *testing.T) {
 	s.tasks = slices.Insert(s.tasks, 4, job(16, 100, 100, 2))
 	startOfWide := func(overdueAfter engine.Time) string {
 		network := newPriorityNetwork(engine.Stream(1, ""))
-		clear(network.Weights)
 		lines, _ := s.run(t, newLearnedPriority(LearnedPriorityOptions{OverdueAfter: overdueAfter}, network))
 		return lines[4]
 	}
@@ -69,6 +68,19 @@ func TestARunTimeEndsAtTheCompletionEvenIfNoTaskWaitsThen(t *testing.T) {
 	}
 }
 
+func TestTheStartingRuleFavoursAUserWhoseTasksEndAtOnce(t *testing.T) {
+	// User 1's urgency is 1.03 after a run of 5 s, and that of the new user 0 is 0.13. Their ratio is 7.92.
+	for estimate, want := range map[float64]string{780: "[{0 1}] 110-115", 820: "[{0 1}] 210-215"} {
+		s := scenario{Platform: hosts(1, 1000)}
+		s.tasks = append(s.tasks, job(0, 5, 5, 1), job(10, 100, 100, 1), job(20, 100, 100, 1), job(30, 5, estimate, 1))
+		s.tasks[0].User, s.tasks[3].User = 1, 1
+		lines, _ := s.run(t, newLearnedPriority(DefaultLearnedPriority(), newPriorityNetwork(engine.Stream(1, ""))))
+		if lines[3] != want {
+			t.Errorf("with an estimate of %v s, the last task ran %s, want %s", estimate, lines[3], want)
+		}
+	}
+}
+
 // If a task's true length is changed, nothing may change before the task would have ended with the shorter length.
 func TestTheLearntOrderKnowsNoTrueLength(t *testing.T) {
 	s := misleadingEstimates(1)
@@ -85,16 +97,17 @@ func TestTheLearntOrderKnowsNoTrueLength(t *testing.T) {
 	}
 }
 
-// misleadingEstimates has two users. The one with the longer estimates has by far the shorter tasks.
+// misleadingEstimates has two users. The one with the longer estimates has by far the shorter tasks,
+// but they are too long for the starting rule to put them first.
 func misleadingEstimates(episode int) scenario {
 	random := engine.Stream(uint64(episode), "tasks")
 	s := scenario{Platform: hosts(1, 1000)}
 	arrival := 0.0
 	for range 60 {
-		arrival += 150 * random.ExpFloat64()
-		task := job(arrival, 300, 300, 1)
+		arrival += 1500 * random.ExpFloat64()
+		task := job(arrival, 3000, 3000, 1)
 		if random.IntN(2) == 0 {
-			task = job(arrival, 10, 600, 1)
+			task = job(arrival, 100, 15_000, 1)
 			task.User = 1
 		}
 		s.tasks = append(s.tasks, task)

@@ -17,6 +17,7 @@ const (
 	fitsInput             // 1 if all the machines together have enough free for it
 	shareInput            // its dominant share of all the machines
 	freeInput             // the share of all the cores that is free
+	urgencyInput          // the logarithm of its user's urgency
 	inputsPerTask
 )
 
@@ -42,18 +43,6 @@ type observedTask struct {
 	user                  *userRecord
 }
 
-// Each source of tasks numbers its own users.
-type userKey struct {
-	source uint16
-	user   int32
-}
-
-// A userRecord has moving averages over a user's completed tasks, in which the latest counts for half.
-type userRecord struct {
-	logAccuracy, logRun float64
-	hasCompleted        bool
-}
-
 func newQueueObserver(queue *orderedBackfiller) *queueObserver {
 	return &queueObserver{queue: queue, users: map[userKey]*userRecord{}}
 }
@@ -70,7 +59,7 @@ func (o *queueObserver) noteNews(v *cluster.View, waiting []request) []request {
 		r, task := o.queue.requestOf(v, id), v.Task(id)
 		key := userKey{task.Source, task.User}
 		if o.users[key] == nil {
-			o.users[key] = new(userRecord)
+			o.users[key] = newUserRecord()
 		}
 		o.tasks = extendTo(o.tasks, int(id))
 		o.tasks[id] = observedTask{r.arrival, logSeconds(r.estimate), math.Log(r.width), o.users[key]}
@@ -85,13 +74,7 @@ func (o *queueObserver) noteCompletion(v *cluster.View, id cluster.TaskID) {
 	if !v.Task(id).Unmeasured {
 		o.countSlowdown((v.Now() - task.arrival).Seconds(), run)
 	}
-	weight := 0.5
-	if !task.user.hasCompleted {
-		weight = 1
-	}
-	task.user.hasCompleted = true
-	task.user.logRun += weight * (logSeconds(run) - task.user.logRun)
-	task.user.logAccuracy += weight * (logSeconds(run) - task.logEstimate - task.user.logAccuracy)
+	task.user.noteRun(run, task.logEstimate)
 }
 
 func (o *queueObserver) countSlowdown(response, run float64) {
@@ -105,9 +88,10 @@ func logSeconds(seconds float64) float64 { return math.Log(1 + seconds) }
 func (o *queueObserver) observe(now engine.Time, r *request, inputs []float32) {
 	// A typical time is about 20 minutes, and the times of a log spread over several powers of e.
 	const typicalLogTime, logTimeSpread, logWidthSpread = 7, 3, 2
+	const typicalLogUrgency = -2
 	task := &o.tasks[r.id]
 	recentRun := task.logEstimate
-	if task.user.hasCompleted {
+	if task.user.completed > 0 {
 		recentRun = min(recentRun, task.user.logRun)
 	}
 	inputs[estimateInput] = float32((task.logEstimate - typicalLogTime) / logTimeSpread)
@@ -121,6 +105,7 @@ func (o *queueObserver) observe(now engine.Time, r *request, inputs []float32) {
 	}
 	inputs[shareInput] = float32(r.need.dominantShare(o.capacity.total))
 	inputs[freeInput] = float32(o.freeShare())
+	inputs[urgencyInput] = float32(task.user.logUrgency - typicalLogUrgency)
 }
 
 // freeShare subtracts what is held from the present capacity, since the bound also counts machines that have gone.
