@@ -11,6 +11,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 )
 
 // Phase orders the events of one instant. An event may set another for the same instant in any phase,
@@ -88,36 +89,44 @@ func (e *Engine) Quiet() bool { return e.instant.first.at > e.now && e.future.pe
 
 // Step fires the next event if it is due no later than until, and reports whether it did.
 // Most programs should call Simulate instead.
-func (e *Engine) Step(until Time) bool { return e.step(min(until, Horizon-1)) }
+func (e *Engine) Step(until Time) bool { return e.fire(min(until, Horizon-1), nil) }
 
-// step fires the next event if it is due no later than last, which must be before Horizon.
-func (k *kernel) step(last Time) bool {
-	next := k.future.peek()
-	if k.instant.first.before(next) == 1 {
-		next = k.instant.first
-		if next.at > last {
-			return false
+// fire fires the next event if it is due no later than last, which must be before Horizon.
+// It goes on with further events for as long as its caller would have nothing to do between them. It fires only one
+// if cancelled is nil. It reports false if it stopped because no event was due.
+func (k *kernel) fire(last Time, cancelled *atomic.Bool) bool {
+	for {
+		next := k.future.peek()
+		if k.instant.first.before(next) == 1 {
+			next = k.instant.first
+			if next.at > last {
+				return false
+			}
+			if !k.instant.popIfAlone() {
+				k.instant.popOneOfSeveral()
+			}
+		} else {
+			if next.at > last {
+				return false
+			}
+			k.future.pop(next.timer())
+			if k.future.size > largeQueue {
+				k.prefetchUpcoming()
+			}
 		}
-		k.instant.pop()
-	} else {
-		if next.at > last {
-			return false
+
+		from := k.now
+		k.now = next.at
+		if k.tracking {
+			k.trackFiring(next)
+		} else if next.at > from && k.tellSubscribers != nil {
+			k.tellSubscribers(from, next.at)
 		}
-		k.future.pop()
-		if k.future.size > largeQueue {
-			k.prefetchUpcoming()
+		k.actions[next.timer()]()
+		if k.tracking || k.stopped || cancelled == nil || cancelled.Load() {
+			return true
 		}
 	}
-
-	from := k.now
-	k.now = next.at
-	if k.tracking {
-		k.trackFiring(next)
-	} else if next.at > from && k.tellSubscribers != nil {
-		k.tellSubscribers(from, next.at)
-	}
-	k.actions[next.timer()]()
-	return true
 }
 
 // nextTime is the time of the next event, or Horizon if none will ever fire.
@@ -138,8 +147,19 @@ func (k *kernel) dueTime(timer int32) (at Time, isSet bool) {
 func (k *kernel) set(timer int32, phase Phase, at Time, frequent bool) {
 	if k.tracking || at < k.now || k.sequence == maxSequence {
 		k.setWithChecks(timer, phase, at, frequent)
-	} else {
-		k.insert(timer, phase, at, frequent)
+		return
+	}
+	k.sequence++
+	e := newEvent(at, phase, k.sequence, timer)
+	// The first two cases are the usual ones. They do what insert would do, with one call less.
+	isFuture := at != k.now && !frequent
+	switch {
+	case isFuture && !k.instant.holds(timer):
+		k.future.set(e)
+	case !isFuture && k.instant.isEmpty() && !k.future.holds(timer):
+		k.instant.setAlone(e)
+	default:
+		k.insert(e, isFuture)
 	}
 }
 
@@ -153,22 +173,24 @@ func (k *kernel) setWithChecks(timer int32, phase Phase, at Time, frequent bool)
 	if k.sequence == maxSequence {
 		k.sequence = renumber(&k.instant, &k.future)
 	}
-	k.insert(timer, phase, at, frequent)
+	k.sequence++
+	k.insert(newEvent(at, phase, k.sequence, timer), at != k.now && !frequent)
 }
 
-func (k *kernel) insert(timer int32, phase Phase, at Time, frequent bool) {
-	k.sequence++
-	if at != k.now && !frequent {
+// insert puts an event into one of the two queues, and takes any other event of its timer out of both.
+func (k *kernel) insert(e event, isFuture bool) {
+	timer := e.timer()
+	if isFuture {
 		if k.instant.holds(timer) {
 			k.instant.remove(timer)
 		}
-		k.future.set(newEvent(at, phase, k.sequence, timer))
+		k.future.set(e)
 		return
 	}
 	if k.future.holds(timer) {
 		k.future.remove(timer)
 	}
-	k.instant.set(newEvent(at, phase, k.sequence, timer))
+	k.instant.set(e)
 }
 
 // cancel removes a timer's pending event, if it has one.

@@ -76,7 +76,7 @@ func (k *kernel) runUntil(until Time, cancelled *atomic.Bool) {
 		if k.tracking {
 			k.checkIfInstantIsOver(last)
 		}
-		if k.stopped || !k.step(last) {
+		if k.stopped || !k.fire(last, cancelled) {
 			break
 		}
 	}
@@ -96,7 +96,7 @@ func (k *kernel) checkIfInstantIsOver(last Time) {
 func (k *kernel) runToEnd(cancelled *atomic.Bool) error {
 	for !k.stopped && !cancelled.Load() {
 		mayStep := !k.tracking || k.shouldGoOn()
-		if mayStep && k.step(Horizon-1) {
+		if mayStep && k.fire(Horizon-1, cancelled) {
 			continue
 		}
 		if k.stopped {

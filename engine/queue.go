@@ -37,19 +37,23 @@ func (q *queue) findFirst() {
 	}
 }
 
-// pop removes the first event.
-func (q *queue) pop() {
+// isEmpty reports whether the heap has no slot in use, not even a vacant one.
+func (q *queue) isEmpty() bool { return q.end == root }
+
+// popIfAlone removes the first event if it is the only one, and reports whether it did. It is small enough to be inlined.
+func (q *queue) popIfAlone() bool {
 	if q.end > root+1 {
-		q.popOneOfSeveral()
-		return
+		return false
 	}
 	q.place[q.first.timer()] = 0
 	q.size = 0
 	q.end = root
 	q.first = noEvent()
 	q.heap[root] = noEvent()
+	return true
 }
 
+// popOneOfSeveral removes the first event where popIfAlone does not.
 func (q *queue) popOneOfSeveral() {
 	q.fillVacancy()
 	q.place[q.first.timer()] = 0
@@ -60,10 +64,14 @@ func (q *queue) popOneOfSeveral() {
 
 // set adds an event, in place of any other event of the same timer.
 func (q *queue) set(e event) {
-	if q.end > root {
+	if q.isEmpty() {
+		q.setAlone(e)
+	} else {
 		q.setAmongOthers(e)
-		return
 	}
+}
+
+func (q *queue) setAlone(e event) {
 	q.size = 1
 	q.end++
 	q.first = e

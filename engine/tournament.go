@@ -70,10 +70,10 @@ func (t *tournament) fillVacancy() {
 	climb(t.nodes, leaf, noEvent())
 }
 
-// pop removes the first event. It must follow peek.
-func (t *tournament) pop() {
-	t.vacant = t.root.timer()
-	t.leaves[t.vacant] = noEvent()
+// pop removes the first event, which is that of the given timer. It must follow peek.
+func (t *tournament) pop(timer int32) {
+	t.vacant = timer
+	t.leaves[timer] = noEvent()
 	t.size--
 }
 

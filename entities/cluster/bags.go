@@ -92,19 +92,20 @@ func (s *bagStore) expand(id TaskID, p *packedTask, t *workloads.Task) {
 	t.Estimate = p.length
 }
 
-// unpack gives a task in full, whether or not it was packed.
-func (s *bagStore) unpack(id TaskID, p *packedTask) *task {
+// unpack gives in full a task whose block is a bag, whether or not the task was packed.
+func (s *taskStore) unpack(id TaskID) *task {
+	bags, p := &s.bags, s.inBag(id)
 	if p.isUnpacked() {
-		return s.unpacked[p.link]
+		return bags.unpacked[p.link]
 	}
-	if len(s.freePlaces) == 0 {
-		s.addPlaces()
+	if len(bags.freePlaces) == 0 {
+		bags.addPlaces()
 	}
-	last := len(s.freePlaces) - 1
-	place := s.freePlaces[last]
-	s.freePlaces = s.freePlaces[:last]
-	t := s.unpacked[place]
-	s.expand(id, p, &t.Task)
+	last := len(bags.freePlaces) - 1
+	place := bags.freePlaces[last]
+	bags.freePlaces = bags.freePlaces[:last]
+	t := bags.unpacked[place]
+	bags.expand(id, p, &t.Task)
 	t.whereabouts = p.whereabouts
 	p.link = place
 	p.form += unpackedForm
@@ -120,16 +121,17 @@ func (s *bagStore) addPlaces() {
 }
 
 // repack packs a task again, unless its description has changed or the attempt log knows it by its address.
-func (s *bagStore) repack(p *packedTask) {
+func (s *taskStore) repack(id TaskID) {
+	bags, p := &s.bags, s.inBag(id)
 	kind := p.form - unpackedForm
 	if !p.isUnpacked() || kind == noKind {
 		return
 	}
-	t := s.unpacked[p.link]
+	t := bags.unpacked[p.link]
 	if t.wasInterrupted() || t.Length != p.length || t.Estimate != p.length {
 		return
 	}
-	s.freePlaces = append(s.freePlaces, p.link)
+	bags.freePlaces = append(bags.freePlaces, p.link)
 	p.link = t.link
 	p.stage = t.stage
 	p.form = kind

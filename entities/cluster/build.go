@@ -84,7 +84,7 @@ func (c *Cluster) wireTaskFlow(config *Config, fabric *fabric, loads *loadTracke
 		onDrained: c.provisioner.retire,
 	}
 	c.executor.tasks = taskLedger{
-		taskStore: taskStore{firstFree: noTask, latestID: noTask},
+		taskStore: taskStore{firstFree: noTask},
 		run:       run, endRule: &c.endRule, scheduling: &c.scheduling, dependencies: &c.dependencies,
 		audit: c.audit, waitingGauge: &c.metering.level.Waiting,
 		observers: newObservers(config),

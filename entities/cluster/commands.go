@@ -14,8 +14,7 @@ import (
 // If the task's data is elsewhere or its host must wake, it holds its resources while it waits for that.
 // Like every command, Start takes effect at once, and an illegal one ends the run with a PolicyError.
 func (v *View) Start(id TaskID, on ...Share) {
-	t := v.take(starting, id, on)
-	if t == nil {
+	if v.take(starting, id, on) == nil {
 		return
 	}
 	if !v.Allows(id, on[0].Machine) {
@@ -23,7 +22,7 @@ func (v *View) Start(id TaskID, on ...Share) {
 			id, on[0].Machine)
 		return
 	}
-	v.launch(id, t, on)
+	v.launch(id, v.tasks().at(id), on)
 }
 
 // launch starts a task that has been taken from the scheduler.
@@ -40,19 +39,19 @@ func (v *View) launch(id TaskID, t *task, on []Share) {
 // and its data has come. A task with several shares starts when that is true on all their machines.
 func (v *View) Enqueue(id TaskID, on ...Share) {
 	x := &v.cluster.executor
-	t := v.take(queueing, id, on)
-	if t == nil {
+	where := v.take(queueing, id, on)
+	if where == nil {
 		return
 	}
 	var booked interval
 	if x.index.forecaster != nil {
-		booked = x.index.currentForecaster().book(&t.Task, x.gpus.shapeAt(id), on)
+		booked = x.index.currentForecaster().book(x.tasks.peek(id), x.gpus.shapeAt(id), on)
 	}
 	if len(on) > 1 {
 		x.gangs.enqueue(id, on, booked)
 		return
 	}
-	v.machine(on[0].Machine).enqueueAlone(id, t)
+	v.machine(on[0].Machine).enqueueAlone(id, where)
 }
 
 // Assign says where a waiting or announced task is to run, so that each parent's data can be sent as soon as it exists.
@@ -189,28 +188,30 @@ func (v *View) gpuOffer(c command, id TaskID, on MachineID) workloads.Cores {
 	return v.FitsIfEmpty(id, on)
 }
 
-// take checks the shares of Start or Enqueue, and takes the task from the scheduler. It gives nil if they are illegal.
-func (v *View) take(c command, id TaskID, on []Share) *task {
+// take checks the shares of Start or Enqueue, and takes the task from the scheduler. It gives the task's whereabouts,
+// or nil if the shares are illegal.
+func (v *View) take(c command, id TaskID, on []Share) *whereabouts {
 	// Nearly every command gives one machine a whole task, for which nothing else matters. That takes few checks.
 	cluster, tasks := v.cluster, v.tasks()
 	if len(on) != 1 || !tasks.isPlain || !tasks.has(id) || !cluster.fleet.has(on[0].Machine) {
 		return v.takeWithAllChecks(c, id, on)
 	}
-	t, m := tasks.at(id), v.machine(on[0].Machine)
+	t, where := tasks.glance(id)
+	m := v.machine(on[0].Machine)
 	offer := m.size
 	if c == starting {
 		offer = m.room()
 	}
 	isWhole := on[0].Cores == 0 || on[0].Cores == t.Need.Cores
-	if t.stage != waiting || t.Linked || !isWhole || !m.open || !offer.Covers(t.Need) {
+	if where.stage != waiting || t.Linked || !isWhole || !m.open || !offer.Covers(t.Need) {
 		return v.takeWithAllChecks(c, id, on)
 	}
-	t.stage = placed
+	where.stage = placed
 	cluster.scheduling.held--
-	return t
+	return where
 }
 
-func (v *View) takeWithAllChecks(c command, id TaskID, on []Share) *task {
+func (v *View) takeWithAllChecks(c command, id TaskID, on []Share) *whereabouts {
 	verb := c.verb()
 	t := v.waitingTask(verb, id)
 	if t == nil {
@@ -239,7 +240,7 @@ func (v *View) takeWithAllChecks(c command, id TaskID, on []Share) *task {
 		quotas.count(id)
 	}
 	v.takeFromScheduler(id, t, on)
-	return t
+	return &t.whereabouts
 }
 
 // checkGPUs reports whether each share's machine offers the GPUs that go with it. If not, it fails the run.

@@ -108,15 +108,15 @@ func newForecaster(e *engine.Engine, machines *fleet, d *dependencies) *forecast
 }
 
 // noteDeviation counts a change to the machine that its outlook could not have foreseen.
-func (m *machine) noteDeviation() { m.deviations = min(m.deviations, math.MaxInt32-1) + 1 }
+func (m *machine) noteDeviation() { m.deviations++ }
 
 // invalidateForecast has the machine's outlook rebuilt before it is next used.
-func (m *machine) invalidateForecast() { m.deviations = math.MaxInt32 }
+func (m *machine) invalidateForecast() { m.deviations = math.MaxInt64 / 2 }
 
 // needsNewOutlook spreads the cost of a rebuild, which is linear in the machine's tasks, over many deviations.
 func (m *machine) needsNewOutlook() bool {
 	const tasksPerDeviation = 8
-	return m.deviations > 0 && int(m.deviations) >= (len(m.running)+int(m.queued))/tasksPerDeviation
+	return m.deviations > 0 && m.deviations >= (int64(len(m.running))+int64(m.queued))/tasksPerDeviation
 }
 
 // update brings the outlook of a machine that has changed up to date.

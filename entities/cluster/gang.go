@@ -125,7 +125,7 @@ func (s *gangStore) enqueue(id TaskID, shares []Share, booked interval) {
 	g.booked = booked
 	for i := range g.parts {
 		m, part := s.part(g, i)
-		m.enqueue(g.parts[i], part)
+		m.enqueue(g.parts[i], &part.whereabouts)
 		m.exec.reporter.touch(m)
 		m.life.sleeper.followUse(m)
 	}

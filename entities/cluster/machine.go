@@ -38,10 +38,10 @@ type machine struct {
 	energy   energyAccount
 	host     *host // nil unless it is a VM that has been placed on a host
 
+	deviations int64 // changes that its forecast could not have foreseen, since that was last rebuilt
 	id         MachineID
 	head, tail TaskID // of its queue
 	queued     int32
-	deviations int32 // changes that its forecast could not have foreseen, since that was last rebuilt
 	sharing    Sharing
 	open       bool // it may start tasks for the scheduler
 	stale      bool // its entries in the indexes are out of date
@@ -70,13 +70,12 @@ func (m *machine) hasTasks() bool { return m.queued > 0 || m.free != m.size }
 
 // advance accounts for the time since the last change. It must precede every change to the tasks or their pace.
 func (m *machine) advance() {
-	if m.updated != m.exec.engine.Now() {
-		m.catchUp()
+	if now := m.exec.engine.Now(); now != m.updated {
+		m.catchUp(now)
 	}
 }
 
-func (m *machine) catchUp() {
-	now := m.exec.engine.Now()
+func (m *machine) catchUp(now engine.Time) {
 	elapsed := now - m.updated
 	m.updated = now
 	if m.used == 0 {
@@ -103,7 +102,11 @@ func (m *machine) timeUntil(mark engine.Time) engine.Time {
 	if m.stretch == 1 && m.carry == 0 {
 		return max(0, mark-m.progress)
 	}
-	return engine.Round(max(0, float64(mark-m.progress)-m.carry) * m.stretch)
+	if mark <= m.progress {
+		return 0
+	}
+	// The carry is below 1, so some time is left.
+	return engine.Round((float64(mark-m.progress) - m.carry) * m.stretch)
 }
 
 // demand is the MIPS that the machine would use at its present speed, if its host had enough.

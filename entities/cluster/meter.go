@@ -50,7 +50,7 @@ func (m *machine) chargeEnergy() {
 
 func (m *machine) readMeter() {
 	m.meter.advance(m.updated)
-	if rise := m.meter.perMIPS - m.energy.lastReading; rise != 0 && m.used > 0 {
+	if rise := m.meter.perMIPS - m.energy.lastReading; m.used > 0 && rise != 0 {
 		m.energy.joules += m.used * rise
 		m.energy.perCore += m.used * rise / float64(m.busy)
 	}

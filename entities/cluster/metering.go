@@ -26,7 +26,7 @@ type metering struct {
 
 func (g *metering) startTimeline() {
 	g.timeline = &Timeline{Step: engine.Microsecond}
-	g.engine.OnAdvance(func(_, to engine.Time) { g.timeline.extend(to, &g.level) })
+	g.engine.OnAdvance(g.timeline.follow(&g.level))
 }
 
 // startIntegrating is called by each feature whose figures need the integral. A plain cluster saves that cost.

@@ -14,30 +14,36 @@ func (m *machine) start(id TaskID, t *task, canRun bool) {
 }
 
 // enqueue adds a task to the end of the queue. The caller tells the reporter.
-func (m *machine) enqueue(id TaskID, t *task) {
-	t.setNextInQueue(noTask)
+func (m *machine) enqueue(id TaskID, where *whereabouts) {
+	where.setNextInQueue(noTask)
 	if m.queued == 0 {
 		m.head = id
 	} else {
-		m.exec.tasks.whereaboutsOf(m.tail).setNextInQueue(id)
+		_, last := m.exec.tasks.glance(m.tail)
+		last.setNextInQueue(id)
 	}
 	m.tail = id
 	m.queued++
 }
 
 // enqueueAlone queues a task that has no parts on other machines, and starts it if it can.
-func (m *machine) enqueueAlone(id TaskID, t *task) {
-	if m.queued == 0 && m.open && m.canBegin(id, t) {
-		m.begin(id, t)
-		m.settle()
-		return
+func (m *machine) enqueueAlone(id TaskID, where *whereabouts) {
+	x := m.exec
+	if m.queued == 0 {
+		t := x.tasks.at(id)
+		if m.open && m.canBegin(id, t) {
+			m.begin(id, t)
+			m.settle()
+			return
+		}
+		where = &t.whereabouts // Unpacking may have moved them.
 	}
-	m.enqueue(id, t)
-	m.exec.reporter.touch(m)
+	m.enqueue(id, where)
+	x.reporter.touch(m)
 	if m.queued == 1 {
 		m.proceed()
 	} else {
-		m.exec.tasks.rest(id)
+		x.tasks.rest(id)
 	}
 }
 

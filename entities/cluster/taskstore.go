@@ -8,13 +8,12 @@ import (
 
 // A taskStore reuses the slots of ended tasks, so memory follows the live tasks. It grows by blocks.
 type taskStore struct {
-	blocks    []taskBlock
+	// Each block has its tasks either in full or in a bag. Its entry in the other list is nil.
+	full   []*[tasksPerBlock]task
+	packed [][]packedTask // These are slices, because the nil check on a pointer to an array would read the array.
+
 	size      TaskID
 	firstFree TaskID // heads a list of the free slots, which runs through their links
-
-	// latest is the task that was looked up last, since the next look-up is usually of the same. Its id may be noTask.
-	latest   *task
-	latestID TaskID
 
 	supply blockSupply[task]
 	spare  []task // is left from packing a block, or nil
@@ -22,84 +21,65 @@ type taskStore struct {
 	peeked workloads.Task
 }
 
-// A taskBlock has its tasks either in full or in a bag. They are slices, because the nil check on a pointer to an array
-// would read its first cache line.
-type taskBlock struct {
-	full   []task
-	packed []packedTask
-}
+const (
+	blockBits     = 11
+	tasksPerBlock = 1 << blockBits
+	placeInBlock  = tasksPerBlock - 1 // is a mask
+)
 
-const tasksPerBlock = 1 << 11
+// isPacked reports whether a task's block is a bag.
+func (s *taskStore) isPacked(id TaskID) bool { return s.full[id>>blockBits] == nil }
 
-// find gives the block of a task, and its place there.
-func (s *taskStore) find(id TaskID) (*taskBlock, int) {
-	return &s.blocks[uint32(id)/tasksPerBlock], int(uint32(id) % tasksPerBlock)
-}
+// inBag gives the entry of a task whose block is a bag.
+func (s *taskStore) inBag(id TaskID) *packedTask { return &s.packed[id>>blockBits][id&placeInBlock] }
 
 // at gives a task, and unpacks it if need be. The pointer is valid until the task is given to rest or recycle.
-func (s *taskStore) at(id TaskID) *task {
-	if id != s.latestID {
-		s.lookUp(id)
+func (s *taskStore) at(id TaskID) *task { return s.inFullOr(id, (*taskStore).unpack) }
+
+// inFullOr takes unpack as an argument only so that the compiler finds at small enough to be inlined.
+func (s *taskStore) inFullOr(id TaskID, unpack func(*taskStore, TaskID) *task) *task {
+	if block := s.full[id>>blockBits]; block != nil {
+		return &block[id&placeInBlock]
 	}
-	return s.latest
+	return unpack(s, id)
 }
 
-func (s *taskStore) lookUp(id TaskID) {
-	s.latestID = id
-	if b, i := s.find(id); i < len(b.full) {
-		s.latest = &b.full[i]
-	} else {
-		s.latest = s.bags.unpack(id, &b.packed[i])
+// glance gives a task without unpacking it. The ID and the lengths in the description may be those of another task.
+func (s *taskStore) glance(id TaskID) (*workloads.Task, *whereabouts) {
+	if block := s.full[id>>blockBits]; block != nil {
+		t := &block[id&placeInBlock]
+		return &t.Task, &t.whereabouts
 	}
-}
-
-// whereaboutsOf gives a task's whereabouts without unpacking the task.
-func (s *taskStore) whereaboutsOf(id TaskID) *whereabouts {
-	b, i := s.find(id)
-	if i < len(b.full) {
-		return &b.full[i].whereabouts
+	p := &s.packed[id>>blockBits][id&placeInBlock]
+	if p.form < unpackedForm {
+		return &s.bags.kinds[p.form], &p.whereabouts
 	}
-	p := &b.packed[i]
-	if p.isUnpacked() {
-		return &s.bags.unpacked[p.link].whereabouts
-	}
-	return &p.whereabouts
+	t := s.bags.unpacked[p.link]
+	return &t.Task, &t.whereabouts
 }
 
 // peek gives a task's description, which is valid until the next call. It leaves a packed task packed.
 func (s *taskStore) peek(id TaskID) *workloads.Task {
-	b, i := s.find(id)
-	if i < len(b.full) {
-		return &b.full[i].Task
+	if !s.isPacked(id) || s.inBag(id).isUnpacked() {
+		return &s.at(id).Task
 	}
-	p := &b.packed[i]
-	if p.isUnpacked() {
-		return &s.bags.unpacked[p.link].Task
-	}
-	s.bags.expand(id, p, &s.peeked)
+	s.bags.expand(id, s.inBag(id), &s.peeked)
 	return &s.peeked
 }
 
 // rest says that a task will not be needed for a while, and that no pointer to it is in use.
 func (s *taskStore) rest(id TaskID) {
-	if s.bags.unpacked != nil {
+	if s.isPacked(id) {
 		s.repack(id)
-	}
-}
-
-func (s *taskStore) repack(id TaskID) {
-	if b, i := s.find(id); i < len(b.packed) {
-		s.latestID = noTask
-		s.bags.repack(&b.packed[i])
 	}
 }
 
 // prefetch starts to bring a task into the cache.
 func (s *taskStore) prefetch(id TaskID) {
-	if b, i := s.find(id); i < len(b.full) {
-		engine.Prefetch(&b.full[i])
+	if block := s.full[id>>blockBits]; block != nil {
+		engine.Prefetch(&block[id&placeInBlock])
 	} else {
-		engine.Prefetch(&b.packed[i])
+		engine.Prefetch(s.inBag(id))
 	}
 }
 
@@ -111,52 +91,46 @@ func (s *taskStore) add() (TaskID, *task) {
 	if id := s.firstFree; id != noTask {
 		t := s.at(id)
 		s.firstFree = TaskID(t.link)
-		if s.bags.unpacked != nil {
-			s.keepUnpacked(id)
+		if s.isPacked(id) {
+			s.inBag(id).form = noKind + unpackedForm // The slot's new task may be of any kind.
 		}
 		return id, t
 	}
 	id := s.size
-	if int(id) == len(s.blocks)*tasksPerBlock {
+	if int(id) == len(s.full)*tasksPerBlock {
 		s.grow()
 	}
 	s.size++
-	b, i := s.find(id)
-	return id, &b.full[i]
-}
-
-// keepUnpacked is for a slot that is used again, since its new task may be of any kind.
-func (s *taskStore) keepUnpacked(id TaskID) {
-	if b, i := s.find(id); i < len(b.packed) {
-		b.packed[i].form = noKind + unpackedForm
-	}
+	return id, s.at(id)
 }
 
 func (s *taskStore) grow() {
 	if s.spare == nil {
 		s.spare = s.supply.next()
 	}
-	s.blocks = append(s.blocks, taskBlock{full: s.spare})
+	s.full = append(s.full, (*[tasksPerBlock]task)(s.spare))
+	s.packed = append(s.packed, nil)
 	s.spare = nil
 }
 
 // packNewest packs the newest block, if that is filled and all its tasks are waiting and alike.
 // No pointer to a waiting task may be in use.
 func (s *taskStore) packNewest() {
-	newest := &s.blocks[len(s.blocks)-1]
-	if s.size%tasksPerBlock != 0 || newest.full == nil {
+	newest := len(s.full) - 1
+	block := s.full[newest]
+	if s.size%tasksPerBlock != 0 || block == nil {
 		return
 	}
-	if packed := s.bags.pack(s.size-tasksPerBlock, newest.full); packed != nil {
-		s.latestID = noTask
-		s.spare = newest.full
-		*newest = taskBlock{packed: packed[:]}
+	if packed := s.bags.pack(s.size-tasksPerBlock, block[:]); packed != nil {
+		s.spare = block[:]
+		s.full[newest] = nil
+		s.packed[newest] = packed[:]
 	}
 }
 
 // recycle frees a task's slot, and so its id.
 func (s *taskStore) recycle(id TaskID) {
-	where := s.whereaboutsOf(id)
+	_, where := s.glance(id)
 	where.link = int32(s.firstFree)
 	where.stage = ended
 	where.holdsResources = false

@@ -23,14 +23,25 @@ type Level struct {
 
 // add adds a multiple of another level.
 func (l *Level) add(other *Level, factor float64) {
+	l.addUsual(other, factor)
+	if other.hasUnusual() {
+		l.addUnusual(other, factor)
+	}
+}
+
+func (l *Level) addUsual(other *Level, factor float64) {
 	l.MIPS += other.MIPS * factor
 	l.Watts += other.Watts * factor
 	l.Waiting += other.Waiting * factor
 	l.VMs += other.VMs * factor
-	// The other fields are never negative, and in most clusters they are all 0.
-	if other.GPUs+other.Asleep+other.Down+other.Migrating+other.Active+other.Short+other.Copying == 0 {
-		return
-	}
+}
+
+// hasUnusual tests the other fields, which are never negative, and in most clusters are all 0.
+func (l *Level) hasUnusual() bool {
+	return (l.GPUs+l.Asleep)+(l.Down+l.Migrating)+(l.Active+l.Short+l.Copying) > 0
+}
+
+func (l *Level) addUnusual(other *Level, factor float64) {
 	l.GPUs += other.GPUs * factor
 	l.Asleep += other.Asleep * factor
 	l.Down += other.Down * factor
@@ -46,7 +57,7 @@ type Timeline struct {
 	Levels []Level
 
 	reached  engine.Time
-	stepEnd  engine.Time // of the step under way, or 0 before the first call of extend
+	stepEnd  engine.Time // of the step under way, or 0 before the first event
 	integral Level       // over the nanoseconds of the step under way
 }
 
@@ -55,14 +66,23 @@ const maxSteps = 400
 
 func (t *Timeline) endOfStep() engine.Time { return t.Step * engine.Time(len(t.Levels)+1) }
 
-// extend records that a level has held since the last call.
-func (t *Timeline) extend(to engine.Time, level *Level) {
-	if to >= t.stepEnd {
-		t.closeStepsUpTo(to, level)
+// follow gives a subscriber to the engine's clock, which records that the level has held since its last call.
+// It is called for nearly every event, so it makes no call of its own in the usual case. The compiler would
+// inline nothing into the subscriber if it inlined follow.
+//
+//go:noinline
+func (t *Timeline) follow(level *Level) func(from, to engine.Time) {
+	return func(_, to engine.Time) {
+		if to >= t.stepEnd {
+			t.closeStepsUpTo(to, level)
+		}
+		length := float64(to - t.reached)
+		t.reached = to
+		t.integral.addUsual(level, length)
+		if level.hasUnusual() {
+			t.integral.addUnusual(level, length)
+		}
 	}
-	length := float64(to - t.reached)
-	t.reached = to
-	t.integral.add(level, length)
 }
 
 func (t *Timeline) closeStepsUpTo(to engine.Time, level *Level) {

@@ -59,7 +59,10 @@ func (v *View) Changed() []MachineID { return v.cluster.scheduling.changed }
 func (v *View) Task(id TaskID) workloads.Task { return *v.tasks().peek(id) }
 
 // Need is the task's own field of that name, and takes less time than Task does.
-func (v *View) Need(id TaskID) workloads.Resources { return v.tasks().at(id).Need }
+func (v *View) Need(id TaskID) workloads.Resources {
+	t, _ := v.tasks().glance(id)
+	return t.Need
+}
 
 // Deadline is when a task should have completed, or engine.Horizon if it has no deadline.
 func (v *View) Deadline(id TaskID) engine.Time {

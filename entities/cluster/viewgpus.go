@@ -80,7 +80,8 @@ func (v *View) FitsIfEmpty(id TaskID, on MachineID) workloads.Cores {
 	if gpus := v.cluster.fleet.gpus; gpus != nil && size.Cores > 0 && gpus.shapeAt(id) != nil {
 		return gpus.fitIfEmpty(gpus.shapeAt(id), v.machine(on))
 	}
-	return v.tasks().at(id).Fit(size)
+	t, _ := v.tasks().glance(id)
+	return t.Fit(size)
 }
 
 // Stretch is how many times as long a task would run on some machines as Duration says, for the type of their GPUs and

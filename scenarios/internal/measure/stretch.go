@@ -102,8 +102,15 @@ type backlog struct {
 func (b *backlog) add(task *workloads.Task, size float64) (isPeak bool) {
 	if task.Arrival > b.latestArrival && b.outstanding > 0 {
 		// A platform with room to spare does the outstanding work in about the time of an average task.
-		rate := min(b.capacity, b.outstanding*b.unitRate*b.tasks/b.lengths)
-		b.outstanding = max(0, b.outstanding-rate*(task.Arrival-b.latestArrival).Seconds())
+		// Every task comes here, and tests are quicker than min and max.
+		rate := b.outstanding * (b.unitRate * b.tasks / b.lengths)
+		if rate > b.capacity {
+			rate = b.capacity
+		}
+		b.outstanding -= rate * (task.Arrival - b.latestArrival).Seconds()
+		if b.outstanding < 0 {
+			b.outstanding = 0
+		}
 	}
 	b.latestArrival = task.Arrival
 	b.tasks++

@@ -15,7 +15,14 @@ type Curve []float64
 
 // At gives the watts at a utilization from 0 to 1.
 func (c Curve) At(utilization float64) float64 {
-	position := min(utilization, 1) * float64(len(c)-1)
+	// Every change of a machine's load comes here, and a test is quicker than min.
+	if utilization > 1 {
+		utilization = 1
+	}
+	if len(c) == 2 {
+		return c[0] + (c[1]-c[0])*utilization
+	}
+	position := utilization * float64(len(c)-1)
 	i := min(int(position), len(c)-2)
 	return c[i] + (c[i+1]-c[i])*(position-float64(i))
 }
