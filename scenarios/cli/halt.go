@@ -57,7 +57,7 @@ var (
 )
 
 // gracePeriod is how long work gets to stop by itself after Ctrl-C. A training uses it to save a checkpoint.
-const gracePeriod = 500 * time.Millisecond
+const gracePeriod = 250 * time.Millisecond
 
 // interruptible gives a context that Ctrl-C cancels. If the command has not ended soon afterwards, the process halts
 // with the given error. A second Ctrl-C kills it at once, as the first does outside such work.

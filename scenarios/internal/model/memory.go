@@ -8,9 +8,9 @@ import (
 // These are the bytes that a run holds for each thing. They are a little below what was measured with the plainest
 // keys and policies, so that no study is refused that would fit. The benchmark "limits" checks them.
 const (
-	bytesPerHost         = 1100
-	bytesPerVM           = 1000 // in a scenario without hosts
-	bytesPerHostedVM     = 400
+	bytesPerHost         = 1100 // in a scenario without VMs
+	bytesPerHostOfVMs    = 500
+	bytesPerVM           = 1000
 	bytesPerSite         = 45_000
 	bytesPerTask         = 16
 	bytesPerWorkflowTask = 400
@@ -32,12 +32,12 @@ func (a *assembly) estimateMemory() (needs memory.Needs) {
 		}
 	}
 	hosts, vms := a.platform.MostHosts().Total(), a.platform.MostVMs().Total()
-	add(hosts, bytesPerHost, "host", "hosts.count")
-	if hosts > 0 {
-		add(vms, bytesPerHostedVM, "VM", "vms.count")
+	if vms > 0 {
+		add(hosts, bytesPerHostOfVMs, "host", "hosts.count")
 	} else {
-		add(vms, bytesPerVM, "VM", "vms.count")
+		add(hosts, bytesPerHost, "host", "hosts.count")
 	}
+	add(vms, bytesPerVM, "VM", "vms.count")
 	sites := 0
 	for _, group := range a.keys.Sites {
 		sites += group.Count
