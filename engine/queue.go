@@ -40,7 +40,7 @@ func (q *queue) findFirst() {
 // isEmpty reports whether the heap has no slot in use, not even a vacant one.
 func (q *queue) isEmpty() bool { return q.end == root }
 
-// popIfAlone removes the first event if it is the only one, and reports whether it did. It is small enough to be inlined.
+// popIfAlone removes the first event if it is the only one, and reports whether it did. It can be inlined.
 func (q *queue) popIfAlone() bool {
 	if q.end > root+1 {
 		return false
