@@ -11,7 +11,8 @@ var sizePerSecond = regexp.MustCompile(`^(.*?[bB])(its?)? *(?:/ *s|/sec|ps)$`)
 // ParseBandwidth reads a text such as "20 MB/s", "10 Gb/s", "1 Gbit/s" or "100 Mbps".
 // The result ok is false unless the unit tells bytes from bits.
 func ParseBandwidth(text string) (bytesPerSecond float64, ok bool) {
-	match := sizePerSecond.FindStringSubmatch(strings.TrimSpace(text))
+	text = strings.TrimSpace(text)
+	match := sizePerSecond.FindStringSubmatch(text)
 	if match == nil {
 		return 0, false
 	}

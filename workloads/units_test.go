@@ -53,3 +53,13 @@ func TestSizesAreShownAsTheyWereTyped(t *testing.T) {
 		}
 	}
 }
+
+func TestSpacesAroundABandwidthMakeNoDifference(t *testing.T) {
+	for _, text := range []string{"8 mbps", "8 Mbps", "8 Mb/s", "8 mbit/s", "1 MB/s"} {
+		for _, typed := range []string{text, " " + text + " "} {
+			if got, ok := ParseBandwidth(typed); !ok || got != 1e6 {
+				t.Errorf("%q gave %v, %v; want 1e6", typed, got, ok)
+			}
+		}
+	}
+}

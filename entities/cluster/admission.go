@@ -130,9 +130,13 @@ func (a *admissionIndex) request(f *fleet, vm *VM, wanted int64) Request {
 	return r
 }
 
-// hasRoom reports whether some host would take a VM that wants nothing yet.
-func (a *admissionIndex) hasRoom(f *fleet, vm *VM) bool {
-	request := a.request(f, vm, 0)
+// hasRoom reports whether some host would take a VM that wants so many thousandths of a MIPS now.
+// It is false on a nil index, which a cluster has if no host carries VMs.
+func (a *admissionIndex) hasRoom(f *fleet, vm *VM, wanted int64) bool {
+	if a == nil {
+		return false
+	}
+	request := a.request(f, vm, wanted)
 	_, ok := request.FirstFit()
 	return ok
 }

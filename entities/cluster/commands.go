@@ -120,7 +120,13 @@ func (v *View) Defer(id TaskID, until engine.Time) {
 
 // Expect says that a task is to start on a machine at a later time, so that its host is awake by then.
 // It replaces any time given before for that machine. A time that is not in the future only cancels the earlier one.
-func (v *View) Expect(id MachineID, at engine.Time) { v.cluster.sleep.expect(id, at) }
+func (v *View) Expect(id MachineID, at engine.Time) {
+	if !v.cluster.fleet.has(id) {
+		v.refuse("expected a task on machine %d, which does not exist,", id)
+		return
+	}
+	v.cluster.sleep.expect(id, at)
+}
 
 // WakeAt has Schedule called at a later time, instead of any time asked for before.
 func (v *View) WakeAt(at engine.Time) {

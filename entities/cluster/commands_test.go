@@ -27,6 +27,7 @@ func TestIllegalCommandsEndTheRun(t *testing.T) {
 		"task 0 with shares [{0 1} {1 1}]":       func(v *View) { v.Start(narrow, coreOfFirst, coreOfSecond) },
 		"task 1 with shares [{0 1} {0 1}]":       func(v *View) { v.Start(wide, coreOfFirst, coreOfFirst) },
 		"task 1 with shares [{0 1}]":             func(v *View) { v.Start(wide, coreOfFirst) },
+		"machine 3, which does not exist":        func(v *View) { v.Expect(3, 1) },
 		"not in the future":                      func(v *View) { v.WakeAt(v.Now()) },
 		"while nothing ran":                      func(v *View) { v.WakeAt(v.Now() + 1) },
 	} {

@@ -151,7 +151,12 @@ func (p *Plan) Price() *workloads.Signal { return p.migrator.placement.view.Pric
 func (p *Plan) Carbon() *workloads.Signal { return p.migrator.placement.view.Carbon() }
 
 // Close keeps a host from taking VMs for the rest of this call.
+// A host that does not exist ends the run with a PolicyError.
 func (p *Plan) Close(host int) {
+	if host < 0 || host >= len(p.hosts) {
+		p.migrator.run.refuse("consolidation", "closed host %d, which does not exist,", host)
+		return
+	}
 	p.migrator.placement.forMigrants.setClosed(host, true)
 	p.closed = append(p.closed, host)
 }

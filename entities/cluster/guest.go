@@ -46,8 +46,7 @@ func (c *Cluster) HasRoomForGuest(hardware Hardware, leaving ...*Guest) bool {
 	for _, g := range leaving {
 		c.placement.unreserve(g.machine.host, g.machine)
 	}
-	request := c.placement.forNewVMs.request(&c.fleet, &VM{Hardware: hardware}, milliMIPS(hardware.totalMIPS()))
-	_, hasRoom := request.FirstFit()
+	hasRoom := c.placement.forNewVMs.hasRoom(&c.fleet, &VM{Hardware: hardware}, milliMIPS(hardware.totalMIPS()))
 	for _, g := range leaving {
 		c.placement.reserve(g.machine.host, g.machine)
 	}

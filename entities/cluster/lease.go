@@ -21,7 +21,7 @@ type Lease struct {
 func (c *Cluster) CouldHost(vm VM) bool { return c.placement.couldHost(&vm) }
 
 // HasRoom reports whether some host could take a VM now. It needs Config.Leases.
-func (c *Cluster) HasRoom(vm VM) bool { return c.placement.forNewVMs.hasRoom(&c.fleet, &vm) }
+func (c *Cluster) HasRoom(vm VM) bool { return c.placement.forNewVMs.hasRoom(&c.fleet, &vm, 0) }
 
 // WatchRoom has a function called whenever HasRoom may have become true for some VM. It needs Config.Leases.
 func (c *Cluster) WatchRoom(watch func()) { c.leases.watchRoom = watch }

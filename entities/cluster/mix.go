@@ -33,11 +33,11 @@ func mixOfVMs(vms []VM) *workloads.Mix {
 func (r *Request) Mix() *workloads.Mix { return r.fleet.mix() }
 
 // Fragmentation measures a machine's free GPUs, as they are now or, after the run, as they were when it ended.
-// It is zero for a machine that could start no task, such as one that is down.
+// It is zero for a machine that could start no task, such as one that is down or does not exist.
 func (c *Cluster) Fragmentation(id MachineID, tasks *workloads.Mix) workloads.Fragmentation {
-	m, gpus := c.fleet.machines[id], c.fleet.gpusOf(id)
-	if !m.open {
+	if !c.fleet.has(id) || !c.fleet.machines[id].open {
 		return workloads.Fragmentation{}
 	}
+	m, gpus := c.fleet.machines[id], c.fleet.gpusOf(id)
 	return tasks.Fragmentation(m.room().Cores, gpus.Type, gpus.Free)
 }

@@ -47,4 +47,10 @@ func (c *Cluster) Read() Reading {
 }
 
 // Machine describes a machine as it is now. Like Read, it changes nothing.
-func (c *Cluster) Machine(id MachineID) MachineState { return c.fleet.describe(c.fleet.machines[id]) }
+// A machine that does not exist is not up, and has no size and no host.
+func (c *Cluster) Machine(id MachineID) MachineState {
+	if !c.fleet.has(id) {
+		return MachineState{ID: id, Host: -1}
+	}
+	return c.fleet.describe(c.fleet.machines[id])
+}

@@ -15,7 +15,13 @@ type Usage struct {
 }
 
 // Usage describes a machine after the run. During the run, all but its Work and its Joules are up to date.
-func (c *Cluster) Usage(id MachineID) Usage { return c.fleet.usageOf(c.fleet.machines[id]) }
+// A machine that does not exist has no usage and no host.
+func (c *Cluster) Usage(id MachineID) Usage {
+	if !c.fleet.has(id) {
+		return Usage{Host: -1}
+	}
+	return c.fleet.usageOf(c.fleet.machines[id])
+}
 
 func (f *fleet) usageOf(m *machine) Usage {
 	l := m.life

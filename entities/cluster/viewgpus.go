@@ -35,7 +35,13 @@ func (f *fleet) gpuNeedOf(id TaskID) workloads.GPUNeed {
 }
 
 // GPUs describes a machine's devices as they are now or, after the run, as they were when it ended.
-func (c *Cluster) GPUs(id MachineID) GPUState { return c.fleet.gpusOf(id) }
+// A machine that does not exist has none.
+func (c *Cluster) GPUs(id MachineID) GPUState {
+	if !c.fleet.has(id) {
+		return GPUState{}
+	}
+	return c.fleet.gpusOf(id)
+}
 
 // HasGPUs reports whether any machine or task of the cluster may have GPUs.
 func (v *View) HasGPUs() bool { return v.cluster.fleet.gpus != nil }

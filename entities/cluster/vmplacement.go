@@ -26,7 +26,7 @@ func (p *vmPlacement) couldHost(vm *VM) bool {
 		}
 		p.ifEmpty = newAdmissionIndex(emptyHosts, nil, false)
 	}
-	return p.ifEmpty.hasRoom(p.fleet, vm)
+	return p.ifEmpty.hasRoom(p.fleet, vm, 0)
 }
 
 // touch notes that a host's room may have changed.
@@ -95,9 +95,7 @@ func (p *vmPlacement) place(m *machine) bool {
 
 // hasRoomFor reports whether some host could take a VM that place has just failed to place.
 func (p *vmPlacement) hasRoomFor(m *machine) bool {
-	request := p.request(p.forNewVMs, m)
-	_, ok := request.FirstFit()
-	return ok
+	return p.forNewVMs.hasRoom(p.fleet, &m.life.spec, m.life.countedUncapped)
 }
 
 // attach puts a VM that is standing still on a host, which has already reserved room for it.

@@ -7,8 +7,14 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// siteOf finds the site of a machine. Machines and hosts are numbered through all the sites in order.
+// This file describes the machines of all the sites. It answers for a machine that does not exist as a cluster does.
+
+// siteOf finds the site of a machine, or gives nil if there is no such machine.
+// Machines and hosts are numbered through all the sites in order.
 func (f *Federation) siteOf(id cluster.MachineID) *site {
+	if id < 0 || int(id) >= f.Machines() {
+		return nil
+	}
 	following := sort.Search(len(f.sites), func(i int) bool { return f.sites[i].firstMachine > id })
 	return &f.sites[following-1]
 }
@@ -16,18 +22,27 @@ func (f *Federation) siteOf(id cluster.MachineID) *site {
 // GPUs describes a machine's devices.
 func (f *Federation) GPUs(id cluster.MachineID) cluster.GPUState {
 	s := f.siteOf(id)
+	if s == nil {
+		return cluster.GPUState{}
+	}
 	return s.cluster.GPUs(id - s.firstMachine)
 }
 
 // Fragmentation measures a machine's free GPUs.
 func (f *Federation) Fragmentation(id cluster.MachineID, tasks *workloads.Mix) workloads.Fragmentation {
 	s := f.siteOf(id)
+	if s == nil {
+		return workloads.Fragmentation{}
+	}
 	return s.cluster.Fragmentation(id-s.firstMachine, tasks)
 }
 
 // Usage describes a machine after the run.
 func (f *Federation) Usage(id cluster.MachineID) cluster.Usage {
 	s := f.siteOf(id)
+	if s == nil {
+		return cluster.Usage{Host: -1}
+	}
 	usage := s.cluster.Usage(id - s.firstMachine)
 	if usage.Host >= 0 {
 		usage.Host += s.firstHost
