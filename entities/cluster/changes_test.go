@@ -98,3 +98,16 @@ func TestClosingAHostThatDoesNotExistFailsTheRun(t *testing.T) {
 	_, err := r.try(t)
 	wantError(t, err, "the consolidation policy closed host 1, which does not exist")
 }
+
+func TestAClusterWithGPUsCanBeDescribedIfNoVMWasEverLeased(t *testing.T) {
+	c, err := New(engine.New(1), Config{Platform: eachKindOfPlatform()[0], Leases: true})
+	must(t, err)
+	c.EndLeases(nil)
+	_, err = c.Run(t.Context(), 0)
+	must(t, err)
+	for id := range MachineID(c.Machines()) {
+		if gpus := c.GPUs(id); gpus.Count != 0 {
+			t.Errorf("machine %d has %d GPUs, though no VM was leased", id, gpus.Count)
+		}
+	}
+}

@@ -207,6 +207,7 @@ func (s *leasing) close() {
 		m := s.newSlot()
 		m.life.status = released
 		m.life.withdrawn = true
+		s.fleet.gpus.addMachine(m)
 		m.exec.touch(m)
 	}
 	s.scheduling.noteChanged(0)
