@@ -17,14 +17,14 @@ type attemptLog struct {
 	gpus          *gpuLedger // may be nil
 	fleet         *fleet
 
-	nominal   []float64 // by task, its length before it was adjusted at its start
-	histories map[*task]*history
+	nominal []float64 // by task, its length before it was adjusted at its start
+	past    map[*task]*pastAttempts
 
 	lostWork, checkpointWork float64 // MI
 }
 
-// A history sums up the earlier attempts of a live task.
-type history struct {
+// pastAttempts sums up the earlier attempts of a live task.
+type pastAttempts struct {
 	interruptions, failures int
 	ran                     engine.Time
 	joules                  float64
@@ -42,7 +42,7 @@ func newAttemptLog(config *Config, f *fleet) attemptLog {
 		resume:        recovery.Resume,
 		gpus:          f.gpus,
 		fleet:         f,
-		histories:     map[*task]*history{},
+		past:          map[*task]*pastAttempts{},
 	}
 }
 
@@ -54,7 +54,7 @@ func (a *attemptLog) noiseOf(t *task) float64 {
 }
 
 // unsavedShare is the share of an interrupted task's work that no checkpoint has saved.
-func (a *attemptLog) unsavedShare(t *task) float64 { return a.histories[t].unsaved }
+func (a *attemptLog) unsavedShare(t *task) float64 { return a.past[t].unsaved }
 
 // stretchOf is how many times as long as its length a task's present attempt runs, without its checkpoints.
 func (a *attemptLog) stretchOf(id TaskID, t *task) float64 {
@@ -71,7 +71,7 @@ func (a *attemptLog) checkpointOf(t *task) Checkpoint {
 	if !t.wasInterrupted() || k.Interval == 0 || a.unsavedShare(t) == 1 {
 		k.Restore = 0
 	}
-	if t.wasInterrupted() && a.histories[t].wasSuspended {
+	if t.wasInterrupted() && a.past[t].wasSuspended {
 		k.Restore = max(k.Restore, a.resume)
 	}
 	return k
@@ -119,21 +119,21 @@ func (a *attemptLog) noteInterruption(
 	saved, savedShare := a.countStoppedWork(t, length, stops, isSuspended)
 	if !t.wasInterrupted() {
 		t.marks |= interruptedMark
-		a.histories[t] = &history{unsaved: 1, estimate: t.Estimate}
+		a.past[t] = &pastAttempts{unsaved: 1, estimate: t.Estimate}
 	}
-	h := a.histories[t]
-	h.interruptions++
-	h.ran += ran
-	h.joules += joules
+	past := a.past[t]
+	past.interruptions++
+	past.ran += ran
+	past.joules += joules
 	if !isSuspended {
-		h.unsaved *= 1 - savedShare
+		past.unsaved *= 1 - savedShare
 		t.Length *= 1 - savedShare
 		return
 	}
-	h.wasSuspended = true
+	past.wasSuspended = true
 	if saved > 0 && saved < length {
 		// Subtracting keeps whole seconds whole, so that a replayed job ends exactly when it should.
-		h.unsaved *= (length - saved) / length
+		past.unsaved *= (length - saved) / length
 		t.Length = (length - saved) / stretch
 		t.Estimate = max(t.Length, t.Estimate-saved/stretch)
 	}
@@ -168,21 +168,21 @@ func (a *attemptLog) countStoppedWork(
 
 // countFailure records that a task's last interruption was a failure, and gives how many failures it has had.
 func (a *attemptLog) countFailure(t *task) int {
-	h := a.histories[t]
-	h.failures++
-	return h.failures
+	past := a.past[t]
+	past.failures++
+	return past.failures
 }
 
-// closeHistory adds the earlier attempts of a task that is ending to its outcome, and forgets them.
-func (a *attemptLog) closeHistory(t *task, o *Outcome) {
-	h := a.histories[t]
-	delete(a.histories, t)
-	o.Interruptions = h.interruptions
-	o.Ran = h.ran
-	t.Estimate = h.estimate
-	o.Joules += h.joules
+// addPastAttempts adds the earlier attempts of a task that is ending to its outcome, and forgets them.
+func (a *attemptLog) addPastAttempts(t *task, o *Outcome) {
+	past := a.past[t]
+	delete(a.past, t)
+	o.Interruptions = past.interruptions
+	o.Ran = past.ran
+	t.Estimate = past.estimate
+	o.Joules += past.joules
 	if o.State == Completed {
-		t.Length /= h.unsaved
-		o.Alone = engine.Round(float64(o.Alone) / h.unsaved)
+		t.Length /= past.unsaved
+		o.Alone = engine.Round(float64(o.Alone) / past.unsaved)
 	}
 }

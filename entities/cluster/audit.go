@@ -214,8 +214,8 @@ func (a *audit) checkWork(m *machine) {
 	}
 }
 
-// slotIsReused closes the account of a leased VM whose number is about to go to another.
-func (a *audit) slotIsReused(m *machine) {
+// closeAccount closes the account of a leased VM whose number is about to go to another.
+func (a *audit) closeAccount(m *machine) {
 	a.checkWork(m)
 	*a.accountOf(m) = machineAccount{}
 }
@@ -230,8 +230,8 @@ func (a *audit) taskEnds(t *task, o *Outcome) {
 	}
 }
 
-// runIsOver checks the totals of the run.
-func (a *audit) runIsOver(r *Result, usage *usageSums) {
+// checkTotals checks the totals of the run.
+func (a *audit) checkTotals(r *Result, usage *usageSums) {
 	c := a.cluster
 	neverArrived := r.Reasons[reasonKey(Unfinished, arrivesTooLate)]
 	if c.tasks.live != 0 || a.endedTasks != r.Offered.Tasks+neverArrived {

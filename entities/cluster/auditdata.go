@@ -17,8 +17,8 @@ type location struct {
 	from, until engine.Time // both included; until is engine.Horizon for the present location
 }
 
-// isConnected records that a machine is at an address from now on.
-func (a *audit) isConnected(m *machine, address network.Address) {
+// noteLocation records that a machine is at an address from now on.
+func (a *audit) noteLocation(m *machine, address network.Address) {
 	now := a.cluster.run.now()
 	a.locations = extendTo(a.locations, int(m.id)+1)
 	known := a.locations[m.id]

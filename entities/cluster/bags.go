@@ -5,8 +5,8 @@ import "github.com/virga/virga/workloads"
 // A bagStore serves tasks that arrive together in large numbers, and that differ in little but their lengths. Such a
 // task is packed into a quarter of its usual memory, and is unpacked only while it is in use. That changes no result.
 type bagStore struct {
-	// kinds has what packed tasks have in common. The lengths of a kind mean nothing, and its ID is that of each of
-	// its tasks less that task's TaskID.
+	// kinds has what packed tasks have in common. The lengths of a kind mean nothing. A task's ID is its kind's ID plus
+	// its own TaskID.
 	kinds []workloads.Task
 
 	unpacked   []*task

@@ -74,6 +74,13 @@ type Config struct {
 // hasVMs reports whether the machines are VMs. Otherwise they are the hosts.
 func (c *Config) hasVMs() bool { return len(c.VMs) > 0 || c.Leases }
 
+// hasGPUs reports whether a cluster needs a gpuLedger.
+func (c *Config) hasGPUs() bool {
+	return c.GPUNeeds != nil ||
+		slices.ContainsFunc(c.Hosts, func(h Host) bool { return h.GPUs != nil }) ||
+		slices.ContainsFunc(c.VMs, func(vm VM) bool { return vm.GPUs != nil })
+}
+
 func (c *Config) check() error {
 	hasTasks := c.Tasks != nil || c.Submissions
 	if hasTasks != (c.Scheduler != nil) || c.Leases && len(c.Hosts) == 0 {

@@ -38,3 +38,20 @@ func (x *executor) touch(m *machine) {
 	x.index.touch(m)
 	x.reporter.touch(m)
 }
+
+// holdings yields a task that holds resources with its machine or, for a gang, each of its parts with theirs.
+func (x *executor) holdings(id TaskID) func(yield func(TaskID, *machine) bool) {
+	return func(yield func(TaskID, *machine) bool) {
+		t, machines := x.tasks.at(id), x.gangs.fleet.machines
+		if !t.isGang() {
+			yield(id, machines[t.heldMachine()])
+			return
+		}
+		g := x.gangs.of(t)
+		for i, part := range g.parts {
+			if !yield(part, machines[g.shares[i].Machine]) {
+				return
+			}
+		}
+	}
+}

@@ -71,7 +71,7 @@ func (f *fabric) connect(m *machine) {
 	f.ports[m.id] = port
 	f.addresses[m.id] = f.tree.Address(port)
 	if f.audit != nil {
-		f.audit.isConnected(m, f.addresses[m.id])
+		f.audit.noteLocation(m, f.addresses[m.id])
 	}
 }
 

@@ -103,3 +103,11 @@ func (f *fleet) allAwakeAt(shares []Share, now engine.Time) (at engine.Time) {
 	}
 	return at
 }
+
+// shortageOf says why a task that has arrived could never run, or is empty if it could.
+func (f *fleet) shortageOf(id TaskID, t *workloads.Task) string {
+	if shape := f.gpus.shapeAt(id); shape != nil {
+		return f.gpus.current(shape).shortage
+	}
+	return f.sizes.Shortage(t)
+}

@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/virga/virga/workloads"
 )
@@ -56,13 +55,6 @@ type pickedDevice struct {
 
 // share is how much the task takes of each of its devices.
 func (t *gpuTask) share() workloads.GPUs { return min(t.gpus, workloads.GPU) }
-
-// hasGPUs reports whether a cluster needs a gpuLedger.
-func (c *Config) hasGPUs() bool {
-	return c.GPUNeeds != nil ||
-		slices.ContainsFunc(c.Hosts, func(h Host) bool { return h.GPUs != nil }) ||
-		slices.ContainsFunc(c.VMs, func(vm VM) bool { return vm.GPUs != nil })
-}
 
 // addMachine gives a machine that has been configured its devices. It may be called on nil.
 func (l *gpuLedger) addMachine(m *machine) {
@@ -243,12 +235,4 @@ func (l *gpuLedger) letGo(id TaskID) {
 	own.holders[entry.position] = last
 	l.byTask[last].position = entry.position
 	own.holders = own.holders[:len(own.holders)-1]
-}
-
-// shortageOf says why a task that has arrived could never run, or is empty if it could.
-func (f *fleet) shortageOf(id TaskID, t *workloads.Task) string {
-	if shape := f.gpus.shapeAt(id); shape != nil {
-		return f.gpus.current(shape).shortage
-	}
-	return f.sizes.Shortage(t)
 }

@@ -10,7 +10,8 @@ import (
 
 // This file finds machines for the tasks that ask for GPUs.
 
-// gpuRoom is a machine's entry in the index of GPUs. That index ranks the machines by their GPUs in place of their CPU.
+// gpuRoom is a machine's entry in the index of GPUs. That index has a machine's GPUs in the field CPU, and its cores
+// in the field Memory.
 func (x *machineIndex) gpuRoom(m *machine) fit.Amount {
 	if !m.open {
 		return fit.NoRoom()

@@ -173,7 +173,7 @@ func (s *leasing) takeSlot() *machine {
 	s.spare = s.spare[1:]
 	s.pastUsage.add(m, s.fleet)
 	if s.audit != nil {
-		s.audit.slotIsReused(m)
+		s.audit.closeAccount(m)
 	}
 	*m.life = lifecycle{service: m.life.service} // A service keeps its timer for the next service.
 	*m = machine{

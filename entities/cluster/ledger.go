@@ -164,7 +164,7 @@ func (l *taskLedger) end(id TaskID, t *task, state State, reason string) {
 		o.GPUs = gpus.askedBy(id)
 	}
 	if t.wasInterrupted() {
-		l.attempts.closeHistory(t, o)
+		l.attempts.addPastAttempts(t, o)
 	}
 	if t.Linked {
 		l.dependencies.noteEnd(t, o)

@@ -22,6 +22,7 @@ type Reallocation struct {
 	isClosed  bool
 	displaced []TaskID
 	// planned has the tasks that are to be started, each of which holds its room for the time being.
+	// former has the plan before the present one, to which keep may have to go back.
 	planned, former []plannedTask
 	// free is what the open machines have left in all.
 	free pooledRoom

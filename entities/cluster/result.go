@@ -92,7 +92,7 @@ func (c *Cluster) summarize(ctx context.Context) Result {
 	c.bases = usage.report(&r, &c.fleet, c.metering.integral.Copying, c.migrator.lostByTasks)
 	c.bases.possibleGPUTime = c.fleet.gpus.report(&r)
 	if c.audit != nil {
-		c.audit.runIsOver(&r, &usage)
+		c.audit.checkTotals(&r, &usage)
 	}
 	return r
 }

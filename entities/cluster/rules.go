@@ -101,8 +101,7 @@ func (r *placementRules) release(id TaskID) {
 		r.productionRoom[on] = r.productionRoom[on].Plus(ruled.need)
 	}
 	if ruled.Apart {
-		position := slices.Index(r.apartJobs[on], ruled.Job)
-		r.apartJobs[on] = slices.Delete(r.apartJobs[on], position, position+1)
+		r.apartJobs[on] = without(r.apartJobs[on], ruled.Job)
 	}
 }
 

@@ -101,7 +101,7 @@ func (d *dependencies) receiveShared(transfer *sharedTransfer) {
 // leaveSharedTransfers ends a task's wait, and cancels each transfer that no other task waits for.
 func (n *node) leaveSharedTransfers() {
 	for _, transfer := range n.awaited {
-		transfer.readers = slices.DeleteFunc(transfer.readers, func(reader *node) bool { return reader == n })
+		transfer.readers = without(transfer.readers, n)
 		if transfer.arrived || len(transfer.readers) > 0 {
 			continue
 		}

@@ -90,7 +90,7 @@ type taskMarks uint8
 
 const (
 	gangMark        taskMarks = 1 << iota // it is placed on several machines
-	interruptedMark                       // the attempt log has a history for it
+	interruptedMark                       // the attempt log has its past attempts
 )
 
 func (t *task) isGang() bool         { return t.marks&gangMark != 0 }

@@ -152,20 +152,3 @@ func (t *Trial) FitsBeside(other TaskID, on ...Share) bool {
 	t.devices = t.devices[:first]
 	return fits
 }
-
-// holdings yields a task that holds resources with its machine or, for a gang, each of its parts with theirs.
-func (x *executor) holdings(id TaskID) func(yield func(TaskID, *machine) bool) {
-	return func(yield func(TaskID, *machine) bool) {
-		t, machines := x.tasks.at(id), x.gangs.fleet.machines
-		if !t.isGang() {
-			yield(id, machines[t.heldMachine()])
-			return
-		}
-		g := x.gangs.of(t)
-		for i, part := range g.parts {
-			if !yield(part, machines[g.shares[i].Machine]) {
-				return
-			}
-		}
-	}
-}

@@ -60,16 +60,6 @@ func (v *View) ShareOfGPUs(id TaskID, share Share) workloads.GPUs {
 	return 0
 }
 
-// LargestGPURoom is the largest need of GPUs that some one open machine has free.
-func (v *View) LargestGPURoom() workloads.GPUs {
-	index := &v.cluster.executor.index
-	if !v.HasGPUs() {
-		return 0
-	}
-	index.currentIdle()
-	return workloads.GPUs(max(0, index.currentGPURooms().MostFree().CPU))
-}
-
 // FitsNow gives how many of a task's cores a machine could take now, with the memory and the GPUs that go with them.
 // That is all or none, unless the task may span machines.
 func (v *View) FitsNow(id TaskID, on MachineID) workloads.Cores {

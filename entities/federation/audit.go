@@ -15,8 +15,9 @@ func (f *Federation) failAudit(format string, args ...any) {
 
 // auditTransfer checks that no data has outrun its links.
 func (f *Federation) auditTransfer(t *task, taken engine.Time) {
-	const rounding = 2 * engine.Nanosecond
-	if taken < t.leastTransfer-rounding-t.leastTransfer>>40 {
+	// Times are rounded to nanoseconds, and a long transfer also has the relative error of its arithmetic.
+	tolerance := 2*engine.Nanosecond + t.leastTransfer/(1<<40)
+	if taken < t.leastTransfer-tolerance {
 		f.failAudit("the data of task %d took %v, where its links need %v", t.ID, taken, t.leastTransfer)
 	}
 }

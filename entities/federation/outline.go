@@ -6,7 +6,7 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// An Outline has the few figures of a site by which a broker can rule it out in a nanosecond or two.
+// An Outline has the few figures of a site by which a broker can rule it out, far faster than by a Forecast.
 // It knows only cores, so it rules nothing out for the memory or the GPUs of a task.
 type Outline struct {
 	// SecondsPerMI is that of an average core. It is infinite for a site that has none now.
@@ -19,12 +19,13 @@ type Outline struct {
 	waitAtZero, waitPerSecond float64
 }
 
-// LeastWait gives seconds that a task of so many cores would at least be expected to wait, if it came now.
+// LeastWait gives a lower bound, in seconds, on the expected wait of a task of so many cores that came now.
 func (o *Outline) LeastWait(cores workloads.Cores, nowSeconds float64) float64 {
 	return float64(max(0, cores-o.idleCores)) * max(0, o.waitAtZero-o.waitPerSecond*nowSeconds)
 }
 
-// Outlines gives an outline of each site, and SecondsPerMI that no site is below. The caller must not change the list.
+// Outlines gives an outline of each site, and a lower bound on the SecondsPerMI of all of them.
+// The caller must not change the list.
 func (r *Request) Outlines() (bySite []Outline, leastSecondsPerMI float64) {
 	f := r.federation
 	if f.outlines == nil {

@@ -97,6 +97,7 @@ func (f *Federation) buildSites() error {
 // buildCluster gives a site its cluster. There, the ID of a task is its slot in the federation.
 func (f *Federation) buildCluster(number int) (err error) {
 	s := &f.sites[number]
+	// This one field is set in the caller's own Config, since observers that the caller has made may read it there.
 	if f.config.Deadlines != nil {
 		s.Site.Cluster.Deadlines = func(at *workloads.Task) engine.Time { return f.deadlineAtSite(f.tasks.at(at.ID)) }
 	}

@@ -86,9 +86,7 @@ func (a *Address) Transfer(size workloads.Bytes, to *Address) engine.Time {
 func (a *Address) Beside(other *Address) bool { return a.host == other.host && a.host != irrelevant }
 
 // Host gives the number of the port's host, and reports whether transfers within that host are faster.
-func (a *Address) Host() (host int, matters bool) {
-	return a.host, a.host != irrelevant && a.toOtherRack < a.toSameHost
-}
+func (a *Address) Host() (host int, matters bool) { return a.host, a.host != irrelevant }
 
 // Leave gives the least time that data takes to reach any port that is not Beside this port.
 func (a *Address) Leave(size workloads.Bytes) engine.Time {

@@ -111,7 +111,7 @@ func (a *audit) problemOfContainer(c *container) string {
 	switch {
 	case len(c.calls) > p.config.Concurrency:
 		return "has too many calls"
-	case len(c.calls) < p.config.Concurrency != (c.openPlace > 0):
+	case (len(c.calls) < p.config.Concurrency) != (c.openPlace > 0):
 		return "is not open exactly when it has room"
 	case c.isIdle != (len(c.calls) == 0 && !c.isStarting):
 		return "is not idle exactly when it is ready and has no call"

@@ -39,7 +39,10 @@ func newTakingOrder() *order[*container] {
 			if a.isStarting != b.isStarting {
 				return b.isStarting
 			}
-			return a.number > b.number != a.isStarting
+			if a.isStarting {
+				return a.number < b.number
+			}
+			return a.number > b.number
 		},
 		place: func(c *container) *int { return &c.openPlace },
 	}

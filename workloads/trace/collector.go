@@ -51,6 +51,7 @@ func (t *Trace) addRecord(task *record) {
 	}
 }
 
+// recordsToForecastBy is how many records are read before their total number is forecast.
 const recordsToForecastBy = 1 << 16
 
 // reserveForAllRecords forecasts the number of records from the share of the files that has been read. A trace that

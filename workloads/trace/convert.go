@@ -48,8 +48,8 @@ func convert(ctx context.Context, paths []string, out io.Writer, how ConvertOpti
 	if err != nil {
 		return Summary{}, err
 	}
-	if converted := convertedAmong(taskFiles); converted != "" {
-		return Summary{}, fmt.Errorf("%s: is converted already; use it as it is", converted)
+	if path := convertedAmong(taskFiles); path != "" {
+		return Summary{}, fmt.Errorf("%s: is converted already; use it as it is", path)
 	}
 	if len(taskFiles) > 0 && taskFiles[0].content == vmUsage {
 		return Summary{}, fmt.Errorf("%s: has the utilization of VMs; only a trace of tasks can be converted", paths[0])

@@ -278,7 +278,7 @@ func TestRunsThatTheWindowCutsOffOutlastIt(t *testing.T) {
 	for task := range trace.Cell(testScale, 0, engine.Horizon).All {
 		last = *task
 	}
-	want := History{Wait: engine.Second, Known: true, Start: 100 * engine.Second, Job: 4, CutOff: true}
+	want := History{Wait: engine.Second, Known: true, Start: 100 * engine.Second, Job: 4}
 	if got := trace.History(last.ID); got != want || last.Unmeasured {
 		t.Errorf("the last run has the history %+v, want %+v, and its wait measured", got, want)
 	}

@@ -166,16 +166,16 @@ func (t *Trace) lengthColumns() []column {
 		}
 		return []column{runtime}
 	}
-	columns := []column{unitColumnOf("runtime_s", 0, length), unitColumnOf("estimate_s", 0, estimate)}
+	columns := []column{lengthColumn("runtime_s", 0, length), lengthColumn("estimate_s", 0, estimate)}
 	if t.flagsUsed&lengthInMI != 0 {
 		columns = append(columns,
-			unitColumnOf("length_mi", lengthInMI, length), unitColumnOf("estimate_mi", lengthInMI, estimate))
+			lengthColumn("length_mi", lengthInMI, length), lengthColumn("estimate_mi", lengthInMI, estimate))
 	}
 	return columns
 }
 
-// unitColumnOf is null for the records whose unit is the other one. The unit is lengthInMI, or 0 for seconds.
-func unitColumnOf(name string, unit recordFlags, field func(*record) *float64) column {
+// lengthColumn is null for the records whose unit is the other one. The unit is lengthInMI, or 0 for seconds.
+func lengthColumn(name string, unit recordFlags, field func(*record) *float64) column {
 	return column{
 		name: name,
 		node: parquet.Optional(parquet.Leaf(parquet.DoubleType)),

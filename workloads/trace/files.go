@@ -55,7 +55,7 @@ func (t *Trace) chooseFiles(
 // identifyAll identifies the files at paths. In a folder it passes over files that are not traces, such as a README.
 // If such a file is named like a shard, however, it is an error: the shard is damaged, and its tasks would go missing.
 func identifyAll(paths []string, wanted Format, added []Reader) (files []traceFile, unused []string, err error) {
-	found, err := listFiles(paths)
+	found, err := Files(paths...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,8 +8,8 @@ type gpuTally struct {
 	tasks, fractions, typed int
 	total, widest           workloads.GPUs
 	// milliSeconds is in thousandths of a device for a second, so that whole seconds add up exactly.
-	milliSeconds   float64
-	anyHasNoSecond bool
+	milliSeconds    float64
+	anyLacksRuntime bool
 }
 
 // newGPUTally gives nil for a trace without GPUs. The methods may be called on nil.
@@ -40,7 +40,7 @@ func (g *gpuTally) add(records []record) {
 		g.total += asked.GPUs
 		g.widest = max(g.widest, asked.GPUs)
 		g.milliSeconds += float64(asked.GPUs) * task.length
-		g.anyHasNoSecond = g.anyHasNoSecond || task.has(lengthInMI|hasRuntimes)
+		g.anyLacksRuntime = g.anyLacksRuntime || task.has(lengthInMI|hasRuntimes)
 	}
 }
 
@@ -53,7 +53,7 @@ func (g *gpuTally) addFacts(facts map[string]float64) {
 	facts["gpu_tasks_with_type"] = float64(g.typed)
 	facts["requested_gpus"] = g.total.Float()
 	facts["widest_gpus"] = g.widest.Float()
-	if !g.anyHasNoSecond {
+	if !g.anyLacksRuntime {
 		facts["work_gpu_s"] = g.milliSeconds / float64(workloads.GPU)
 	}
 }

@@ -21,8 +21,8 @@ type History struct {
 	Job     int64
 	// Apart says that the task must not share a machine with another task of its job.
 	Apart bool
-	// Evicted says that the run ended because it was evicted. CutOff says that it had not ended when the trace did.
-	Evicted, CutOff bool
+	// Evicted says that the run ended because it was evicted.
+	Evicted bool
 }
 
 // HasHistory reports whether the trace says when its tasks really started.
@@ -38,7 +38,6 @@ func (t *Trace) History(id int32) History {
 		history.Job = task.id
 		history.Apart = task.has(runsApart)
 		history.Evicted = task.end == eventEvict
-		history.CutOff = task.has(isCutOff)
 	}
 	return history
 }

@@ -65,8 +65,8 @@ func open(paths []string, options Options, added []Reader, budget budget) (*Trac
 	if err != nil {
 		return nil, err
 	}
-	if converted := convertedAmong(taskFiles); converted != "" {
-		return openConverted(converted, options)
+	if path := convertedAmong(taskFiles); path != "" {
+		return openConverted(path, options)
 	}
 	if err := t.readAll(taskFiles, machineFiles, options); err != nil {
 		return nil, err
@@ -151,7 +151,8 @@ func (t *Trace) isHeldWhole() bool { return t.needsGraph || t.Columns > 0 }
 
 // sortInMemory puts all the records into one block, and builds their graph.
 func (t *Trace) sortInMemory() (all *block, err error) {
-	for all = range t.sortedBlocks(math.MaxInt) {
+	for only := range t.sortedBlocks(math.MaxInt) {
+		all = only
 	}
 	if err := t.collector.err(); err != nil {
 		return nil, err

@@ -9,8 +9,9 @@ import (
 	"github.com/virga/virga/workloads/internal/text"
 )
 
-// listFiles lists the files that the paths name, each once. A path may be a file, a folder or a glob pattern.
-func listFiles(paths []string) ([]string, error) {
+// Files lists the files that some paths name, each once. A path may be a file, a folder or a glob pattern, as in a
+// scenario's trace.
+func Files(paths ...string) ([]string, error) {
 	list := fileList{seen: map[string]bool{}}
 	for _, path := range paths {
 		matches, err := expandPattern(path)

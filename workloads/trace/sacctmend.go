@@ -70,7 +70,7 @@ func (r *sacctReader) looksRight(row sacctRow, first, end text.Column) bool {
 func (r *sacctReader) suits(column text.Column, cell string) bool {
 	switch column {
 	case r.columns.id:
-		return cell != "" && cell[0] >= '0' && cell[0] <= '9'
+		return startsWithDigit(cell)
 	case r.columns.submit, r.columns.eligible, r.columns.start, r.columns.end:
 		_, ok := r.parseInstant(cell)
 		return ok || cell == "Unknown" || cell == "None"

@@ -6,9 +6,6 @@ import (
 	"github.com/virga/virga/workloads/internal/text"
 )
 
-// Files lists the files that some paths name. A path may be a file, a folder or a pattern, as in a scenario's trace.
-func Files(paths ...string) ([]string, error) { return listFiles(paths) }
-
 // A Table lets a reader of your own take CSV files as the built-in readers do: compressed or not, with any usual
 // separator, decimal mark and encoding, and with a title above the header or totals below the rows.
 //
@@ -61,9 +58,6 @@ func (t *Table) Next() bool {
 	}
 	return false
 }
-
-// Line is the line of the present row, counted from 1.
-func (t *Table) Line() int { return t.rows.Line }
 
 // Text gives a cell as valid UTF-8, without the spaces around it.
 func (t *Table) Text(column int) string { return decodedName(t.rows.Text(text.Column(column))) }

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strings"
 
@@ -174,7 +173,7 @@ func (r *siteCellReader) readOrigin() int32 {
 	rows, sites := r.origin.rows, r.trace.sites
 	name := rows.Text(r.origin.Column)
 	if name == "" && sites.Places[0] == "" {
-		sites.Places[0] = fmt.Sprintf("%s:%d", rows.Path, rows.Line)
+		sites.Places[0] = placeIn(rows.File)
 	}
 	if number, known := sites.numbers[name]; known {
 		return number
@@ -187,7 +186,7 @@ func (r *siteCellReader) readOrigin() int32 {
 	number := int32(len(sites.Origins))
 	sites.numbers[name] = number
 	sites.Origins = append(sites.Origins, decodedName(name))
-	sites.Places = append(sites.Places, fmt.Sprintf("%s:%d", rows.Path, rows.Line))
+	sites.Places = append(sites.Places, placeIn(rows.File))
 	return number
 }
 

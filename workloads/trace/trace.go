@@ -1,7 +1,8 @@
 // Package trace reads recorded workloads: the job logs of SWF, GWF, Slurm and Batsim, the traces of Google, Alibaba and
-// Azure, the GPU traces of Alibaba and Microsoft, task CSV,
-// workflows, ETC matrices (expected times to compute) and the utilization of VMs.
-// It tells formats apart by their content, and accounts for every row that does not become a task.
+// Azure, the GPU traces of Alibaba and Microsoft, task CSV, workflows, ETC matrices (expected times to compute) and the
+// utilization of VMs. It tells formats apart by their content, and accounts for every row that does not become a task.
+//
+// It also reads the other tables that a scenario can name: bids, prices, carbon intensities, latencies and places.
 package trace
 
 import (
