@@ -120,3 +120,22 @@ def test_an_agent_is_offered_only_the_machines_with_its_gpus():
         *_, info = env.step(4)
     env.close()
     assert needs == {0, 0.3, 0.5, 1, 2, 4}
+
+
+class CountsGPUs(virga.Consolidator):
+    def consolidate(self, plan):
+        self.gpus = sum(vm.gpus for host in plan.hosts for vm in host.vms)
+
+    def own_metrics(self):
+        return {"gpus_of_vms": self.gpus}
+
+
+@pytest.mark.filterwarnings("ignore:.*would migrate in no time")
+def test_a_consolidator_sees_the_gpus_of_vms():
+    scenario = {
+        "hosts": [{"gpus": 4}],
+        "vms": [{"gpus": 3}],
+        "workload": {"count": 1, "runtime": "10 min", "gpus": 1},
+        "policies": {"consolidation": CountsGPUs},
+    }
+    assert virga.run(scenario).gpus_of_vms[0] == 3

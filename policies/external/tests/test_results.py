@@ -73,6 +73,18 @@ def test_a_notebook_shows_the_finding_and_the_report():
     assert html.unescape(results.report._repr_html_()).count(Path("out/report.html").read_text()) == 1
 
 
+def test_the_names_of_sites_stay_text():
+    scenario = {
+        "sites": [{"name": "007"}],
+        "hosts": [{"site": "007"}],
+        "workload": {"count": 1, "runtime": 1, "origin": "007"},
+        "output": {"tasks": "csv"},
+    }
+    virga.run(scenario, out="out")
+    tasks = virga.load("out").tasks()
+    assert (tasks.origin[0], tasks.site[0]) == ("007", "007")
+
+
 def test_the_results_of_the_first_release_open():
     results = virga.load(REPOSITORY / "scenarios/cli/testdata/version1/results")
     assert len(results.runs()) > 1 and len(results.curves()) > 10

@@ -8,19 +8,19 @@ from ._consolidator import Consolidator, Plan, PlannedHost
 from ._environments import Env
 from ._hardware import VM, Hardware
 from ._keep_alive import Function, KeepAlive
+from ._mechanism import Auction, Bid, Mechanism
 from ._models import Model
 from ._placer import Candidates, Host, Placer
-from ._policies import Auction, Bid, Mechanism, Neighbour, Uploader
 from ._protocol import Policy
 from ._responder import Responder
-from ._results import run
 from ._scaling import Autoscaler, Frequency, Governor, HostLoad, Pool
 from ._scheduler import Scheduler, View
 from ._search import Problem, Search
 from ._signals import Signal
 from ._stored import Results, load
+from ._studies import run, tune
 from ._tasks import Forecast, Forecasts, Input, Level, Machine, Share, Supply, Task, Tenant
-from ._tuning import tune
+from ._uploader import Neighbour, Uploader
 from ._vector import VectorEnv
 
 __all__ = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from ._connection import Connection, Message
+from ._connection import Connection, Message, from_message
 from ._hardware import VM, Hardware, hardware_of_hosts
 from ._protocol import Policy, require
 from ._signals import GridView
@@ -126,4 +126,4 @@ class Consolidator(Policy):
 
     def __with_history(self, vm: Message) -> VM:
         history = [*self.__histories.get(vm["id"], ()), vm["demand"]][-max(1, self.history_length) :]
-        return VM(vm["id"], vm["cores"], vm["mips"], vm["memory"], vm["demand"], vm["movable"], history)
+        return from_message(VM, vm | {"history": history})

@@ -102,12 +102,10 @@ def extract_patches(flat_images: Array, layer: Layer) -> Array:
     """
     height, width = layer["image"]
     images = flat_images.reshape(len(flat_images), height, width, -1)
-    vertical, horizontal = layer["padding"]
-    padded = np.pad(images, ((0, 0), (vertical, vertical), (horizontal, horizontal), (0, 0)))
 
     # The axes of the windows are: image, row, column, channel, row in the kernel, and column in the kernel.
     kernel = tuple(layer["kernel"])
-    windows = sliding_window_view(padded, kernel, axis=(1, 2))  # type: ignore[call-overload, unused-ignore]
+    windows = sliding_window_view(images, kernel, axis=(1, 2))  # type: ignore[call-overload, unused-ignore]
     channels_last = np.moveaxis(windows, 3, -1)
     patch_size = channels_last[0, 0, 0].size
     patches: Array = channels_last.reshape(-1, patch_size)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ._command import PROTOCOL_VERSION, STANDARD_INPUT, Path, VirgaError, command_line
 from ._facts import FactsLayout
 from ._in_process import Serve
-from ._results import Study, with_relays
+from ._studies import Study, with_relays
 
 WantedFacts = Literal["none", "totals", "all"]
 

@@ -157,7 +157,7 @@ def read_tasks(run_folder: pathlib.Path) -> "pandas.DataFrame":
     if not (run_folder / "tasks.csv").exists():
         raise VirgaError('the study kept no tasks; run it with output.tasks = "csv"')
     # Names stay text even if they look like numbers, or like "NA".
-    text_columns: Any = dict.fromkeys(["id", "source", "machine", "state", "reason", "user"], str)
+    text_columns: Any = dict.fromkeys(["id", "source", "machine", "state", "reason", "user", "origin", "site"], str)
     return pandas.read_csv(run_folder / "tasks.csv", dtype=text_columns, keep_default_na=False, na_values=[""])
 
 
