@@ -1,5 +1,5 @@
 // Package policies is the registry of policies by name. It drives the checking of scenarios,
-// the command "virga policies" and the policy reference, so a new policy is one file and one line here.
+// the command "virga policies" and the policy reference, so a new policy needs only its code and an entry in Builtin.
 package policies
 
 import (

@@ -21,13 +21,9 @@ type learnedMechanism struct {
 
 // New makes a mechanism from a model that Train gave.
 func New[M Method](method M, file []byte) (market.Mechanism, error) {
-	model, err := learn.DecodeModel(file)
+	model, err := learn.DecodeModel(file, method.name())
 	if err != nil {
 		return nil, err
-	}
-	if policy := model.Notes["policy"]; policy != method.name() {
-		return nil, fmt.Errorf("this is a model of %q, not of %s; give one that this policy trained",
-			policy, method.name())
 	}
 	tensors, err := model.Tensors()
 	if err != nil {

@@ -9,10 +9,11 @@ import (
 
 // EarliestFinish sends each task to the site with the least sum of upload, wait, run and download, as
 // federation.Forecast estimates them. Ties go to the closer site.
-func EarliestFinish(o Options) federation.Broker { return &earliestFinish{reach{options: o}} }
+func EarliestFinish(o Options) federation.Broker { return &earliestFinish{siteFilter{options: o}} }
 
-type earliestFinish struct{ reach }
+type earliestFinish struct{ siteFilter }
 
+// Route takes the sites from the closest on. A forecast is costly, so it first tries lower bounds on the response.
 func (b *earliestFinish) Route(r *federation.Request) federation.Decision {
 	best, least := federation.NoSite, engine.Horizon
 	leastSeconds := math.Inf(1)
@@ -21,17 +22,17 @@ func (b *earliestFinish) Route(r *federation.Request) federation.Decision {
 	outlines, leastSecondsPerMI := r.Outlines()
 	input, output, isOnPath := dataOnPath(r)
 	sites, paths := b.sites(r), b.paths(r)
-	// floor is the least that the transfers take to this site or to any later one.
-	floor := 0.0
+	// leastTransfers is the least that the transfers take to this site or to any later one.
+	leastTransfers := 0.0
 	for i, site := range sites {
-		if isOnPath && i%sitesPerFloor == 0 {
-			floor = paths.leastFrom(i, input, output)
-			if floor+length*leastSecondsPerMI >= leastSeconds && best != federation.NoSite {
+		if isOnPath && i%sitesPerBound == 0 {
+			leastTransfers = paths.leastFrom(i, input, output)
+			if leastTransfers+length*leastSecondsPerMI >= leastSeconds && best != federation.NoSite {
 				break
 			}
 		}
 		atSite := length*outlines[site].SecondsPerMI + outlines[site].LeastWait(cores, now)
-		if floor+atSite >= leastSeconds && best != federation.NoSite {
+		if leastTransfers+atSite >= leastSeconds && best != federation.NoSite {
 			continue
 		}
 		isTooFar := isOnPath && paths.all[i].of(input, output)+atSite >= leastSeconds
@@ -40,17 +41,19 @@ func (b *earliestFinish) Route(r *federation.Request) federation.Decision {
 		}
 		if response := r.Forecast(site).Response(); best == federation.NoSite || response < least {
 			best, least = site, response
-			leastSeconds = (least - rounding).Seconds()
+			leastSeconds = (least - negligibleGain).Seconds()
 		}
 	}
 	return federation.Decision{Site: best}
 }
 
-// sitesPerFloor spares a look at the path to every site, since the paths of all the origins fit in no cache.
-const sitesPerFloor = 32
+// sitesPerBound is how many sites share one bound on the transfers. Reading the path to every site would be slow,
+// because the paths of all the origins do not fit in the cache.
+const sitesPerBound = 32
 
-// rounding is less than any gain that could matter. Without it, rounding errors would keep equal sites in the running.
-const rounding = 2 * engine.Nanosecond
+// negligibleGain is less than any gain that could matter. Without it, rounding errors would keep the bounds from ruling
+// out the sites that only tie with the best.
+const negligibleGain = 2 * engine.Nanosecond
 
 // leastLength is the task's estimate, for bounds that go by the speed of cores. A task with GPUs may be quicker.
 func leastLength(r *federation.Request) float64 {

@@ -30,14 +30,14 @@ func (FixedShareOptions) Random() bool { return true }
 // FixedShare sends a task with a set probability to the least loaded of some sites, however full they are, and
 // otherwise follows a simple rule over the other sites. It is the rule of EdgeCloudSim's sample study.
 func FixedShare(o FixedShareOptions) federation.Broker {
-	others := reach{options: o.Options, excluded: []string{o.To}}
+	others := siteFilter{options: o.Options, excluded: []string{o.To}}
 	b := &fixedShare{
 		options: o,
 		toShare: LeastLoaded(Options{Sites: []string{o.To}, MaxRoundTrip: o.MaxRoundTrip}),
 		toRest:  &home{others},
 	}
 	if o.Otherwise == "round-robin" {
-		b.toRest = &roundRobin{reach: others, skipFull: true}
+		b.toRest = &roundRobin{siteFilter: others, skipFull: true}
 	}
 	return b
 }

@@ -41,7 +41,7 @@ func (GreenestOptions) NeedsSignal() string { return "carbon" }
 
 // Cheapest is Greenest for the price of electricity.
 func Cheapest(o CheapestOptions) federation.Broker {
-	return &follower{reach: reach{options: o.Options}, SignalOptions: o.SignalOptions, signal: o.NeedsSignal()}
+	return newSignalBroker(o.SignalOptions, o.NeedsSignal())
 }
 
 // Greenest picks the site, and for a task with a deadline also the start, at which the integral of the carbon intensity
@@ -50,23 +50,27 @@ func Cheapest(o CheapestOptions) federation.Broker {
 // A site must have room for the task, now or in the plan for a later start, and must let it meet its deadline. If there
 // is no such site, the broker acts as Spill does. Ties go to the closer site, and then to the earlier start.
 func Greenest(o GreenestOptions) federation.Broker {
-	return &follower{reach: reach{options: o.Options}, SignalOptions: o.SignalOptions, signal: o.NeedsSignal()}
+	return newSignalBroker(o.SignalOptions, o.NeedsSignal())
 }
 
-// A follower keeps a signal low.
-type follower struct {
-	reach
+// A signalBroker keeps the price or the carbon of the tasks' electricity low.
+type signalBroker struct {
+	siteFilter
 	SignalOptions
-	signal string
-	grids  []grid           // by site
-	plans  []timeshift.Plan // by site
-	// rates has the value of each site's signal times its PUE. They all hold until steady.
-	rates  []float64
-	steady engine.Time
+	signal  string
+	signals []siteSignal     // by site
+	plans   []timeshift.Plan // by site
+	// rates has the value of each site's signal times its PUE. They all hold until ratesUntil.
+	rates      []float64
+	ratesUntil engine.Time
 }
 
-// A grid is what a follower knows of a site's signal during the signal's present step.
-type grid struct {
+func newSignalBroker(o SignalOptions, signal string) *signalBroker {
+	return &signalBroker{siteFilter: siteFilter{options: o.Options}, SignalOptions: o, signal: signal}
+}
+
+// A siteSignal is what a signalBroker knows of a site's signal during the signal's present step.
+type siteSignal struct {
 	until    engine.Time
 	pue      float64
 	forecast timeshift.Forecast
@@ -80,9 +84,9 @@ type offer struct {
 	start engine.Time
 }
 
-func (b *follower) Route(r *federation.Request) federation.Decision {
-	if b.grids == nil {
-		b.grids = make([]grid, r.Sites())
+func (b *signalBroker) Route(r *federation.Request) federation.Decision {
+	if b.signals == nil {
+		b.signals = make([]siteSignal, r.Sites())
 		b.rates = make([]float64, r.Sites())
 		b.plans = slices.Repeat([]timeshift.Plan{{Step: b.Step}}, r.Sites())
 	}
@@ -96,7 +100,7 @@ func (b *follower) Route(r *federation.Request) federation.Decision {
 	return best.Decision
 }
 
-func (b *follower) bestOffer(r *federation.Request) offer {
+func (b *signalBroker) bestOffer(r *federation.Request) offer {
 	best := offer{Decision: federation.Decision{Site: federation.NoSite}, cost: math.Inf(1)}
 	toBeat := best.cost
 	now, deadline := r.Now(), r.Deadline()
@@ -104,7 +108,7 @@ func (b *follower) bestOffer(r *federation.Request) offer {
 	mayWait := b.Wait && deadline < engine.Horizon && deadline >= nextStep
 	outlines, _ := r.Outlines()
 	length, cores := r.Task().Estimate, r.Task().Need.Cores
-	// A run that ends before any signal changes costs a mere product, which rules out most sites.
+	// A run that ends before any signal changes costs just its time multiplied by the rate, which rules out most sites.
 	steadySeconds := -1.0
 	if input, _, isOnPath := dataOnPath(r); isOnPath && !mayWait && r.GPUNeed().GPUs == 0 {
 		steadySeconds = (b.steadyUntil(r) - now).Seconds() - b.paths(r).slowest.of(input)
@@ -112,13 +116,14 @@ func (b *follower) bestOffer(r *federation.Request) offer {
 	for _, site := range b.sites(r) {
 		outline := &outlines[site]
 		seconds := length * outline.SecondsPerMI
-		if seconds < steadySeconds && b.rates[site]*seconds >= toBeat || !mayWait && cores > outline.MostCores {
+		costsTooMuch := seconds < steadySeconds && b.rates[site]*seconds >= toBeat
+		if costsTooMuch || !mayWait && cores > outline.MostCores {
 			continue
 		}
 		if math.IsInf(outline.SecondsPerMI, 1) || !mayWait && !r.HasRoom(site) || !r.Accepts(site) {
 			continue
 		}
-		if now >= b.grids[site].until && !b.readSignal(r, site) {
+		if now >= b.signals[site].until && !b.readSignal(r, site) {
 			break
 		}
 		if o := b.offerOf(r, site, deadline); o.cost < toBeat {
@@ -129,7 +134,7 @@ func (b *follower) bestOffer(r *federation.Request) offer {
 	return best
 }
 
-func (b *follower) signalOf(state *federation.SiteState) *workloads.Signal {
+func (b *signalBroker) signalOf(state *federation.SiteState) *workloads.Signal {
 	if b.signal == "price" {
 		return state.Price
 	}
@@ -137,25 +142,25 @@ func (b *follower) signalOf(state *federation.SiteState) *workloads.Signal {
 }
 
 // steadyUntil brings the rates up to date, and says when the first of them changes.
-func (b *follower) steadyUntil(r *federation.Request) engine.Time {
-	if r.Now() < b.steady {
-		return b.steady
+func (b *signalBroker) steadyUntil(r *federation.Request) engine.Time {
+	if r.Now() < b.ratesUntil {
+		return b.ratesUntil
 	}
-	b.steady = engine.Horizon
+	b.ratesUntil = engine.Horizon
 	for site := range b.rates {
 		state := r.Site(site)
 		b.rates[site] = math.Inf(-1) // This rules nothing out, so that a site without the signal is noticed.
 		if signal := b.signalOf(&state); signal != nil {
 			value, until := signal.At(r.Now())
 			b.rates[site] = value * state.PUE
-			b.steady = min(b.steady, until)
+			b.ratesUntil = min(b.ratesUntil, until)
 		}
 	}
-	return b.steady
+	return b.ratesUntil
 }
 
-// readSignal brings a site's grid up to date. It fails the run, and reports false, if the site has no such signal.
-func (b *follower) readSignal(r *federation.Request, site int) bool {
+// readSignal renews what is known of a site's signal. If the site has none, it fails the run and reports false.
+func (b *signalBroker) readSignal(r *federation.Request, site int) bool {
 	state := r.Site(site)
 	signal := b.signalOf(&state)
 	if signal == nil {
@@ -164,12 +169,12 @@ func (b *follower) readSignal(r *federation.Request, site int) bool {
 	}
 	_, until := signal.At(r.Now())
 	forecast := timeshift.NewForecast(b.Forecast, b.Days, signal, r.Now())
-	b.grids[site] = grid{until: until, pue: state.PUE, forecast: forecast}
+	b.signals[site] = siteSignal{until: until, pue: state.PUE, forecast: forecast}
 	return true
 }
 
-func (b *follower) offerOf(r *federation.Request, site int, deadline engine.Time) offer {
-	g, plan := &b.grids[site], &b.plans[site]
+func (b *signalBroker) offerOf(r *federation.Request, site int, deadline engine.Time) offer {
+	known, plan := &b.signals[site], &b.plans[site]
 	upload, download := transfersAlone(r, site)
 	_, duration := r.TimeAt(site)
 	load, capacity := loadAt(r, site)
@@ -180,15 +185,15 @@ func (b *follower) offerOf(r *federation.Request, site int, deadline engine.Time
 		return o
 	}
 	if r.HasRoom(site) {
-		o.cost = g.forecast.Integral(run.Earliest, end)
+		o.cost = known.forecast.Integral(run.Earliest, end)
 	}
 	plan.Advance(r.Now())
 	if b.Wait && deadline < engine.Horizon {
 		run.Latest = deadline - download - duration - b.Margin
-		o.start, o.cost = plan.Delay(run, g.forecast, o.cost, b.Fill*capacity)
+		o.start, o.cost = plan.Delay(run, known.forecast, o.cost, b.Fill*capacity)
 		o.Depart = o.start - upload
 	}
-	o.cost *= g.pue
+	o.cost *= known.pue
 	return o
 }
 

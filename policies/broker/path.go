@@ -16,8 +16,8 @@ func (p *path) of(input, output float64) float64 { return p.out.of(input) + p.ba
 type paths struct {
 	all []path
 	// widest has the least time for a byte in each direction. It leaves out the first site, which may be the origin.
-	// slowest takes at least as long as any way out.
-	widest  path
+	widest path
+	// slowest takes at least as long as the way to any of the sites.
 	slowest delay
 }
 
@@ -43,15 +43,15 @@ func delayOf(link federation.Link) delay {
 func (d delay) of(bytes float64) float64 { return d.seconds + d.secondsPerByte*bytes }
 
 // paths gives the paths from the task's origin, in the order of sites.
-func (x *reach) paths(r *federation.Request) *paths {
-	if x.pathsFrom == nil {
-		x.pathsFrom = make([]*paths, r.Sites())
+func (f *siteFilter) paths(r *federation.Request) *paths {
+	if f.pathsFrom == nil {
+		f.pathsFrom = make([]*paths, r.Sites())
 	}
 	origin := r.Origin()
-	if x.pathsFrom[origin] == nil {
-		x.pathsFrom[origin] = newPaths(r, x.sites(r))
+	if f.pathsFrom[origin] == nil {
+		f.pathsFrom[origin] = newPaths(r, f.sites(r))
 	}
-	return x.pathsFrom[origin]
+	return f.pathsFrom[origin]
 }
 
 func newPaths(r *federation.Request, sites []int) *paths {

@@ -16,11 +16,11 @@ type RoundRobinOptions struct {
 // RoundRobin deals tasks to the sites in their listed order, and passes over a site whose machines are too small.
 // Origins that may use the same sites share one turn.
 func RoundRobin(o RoundRobinOptions) federation.Broker {
-	return &roundRobin{reach: reach{options: o.Options}, skipFull: o.SkipFull}
+	return &roundRobin{siteFilter: siteFilter{options: o.Options}, skipFull: o.SkipFull}
 }
 
 type roundRobin struct {
-	reach
+	siteFilter
 	skipFull bool
 	byOrigin []*rotation
 	bySites  map[string]*rotation

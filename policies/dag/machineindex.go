@@ -6,6 +6,7 @@ import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/engine/segtree"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/machineset"
 	"github.com/virga/virga/workloads"
 )
 
@@ -17,7 +18,7 @@ type machineIndex struct {
 	openings segtree.Tree[opening]
 
 	// stale holds the machines whose entries must be renewed before the next plan.
-	stale machineSet
+	stale machineset.Set
 	// onHost lists the usable machines of each host, where sharing a host makes transfers faster.
 	onHost map[int][]cluster.MachineID
 
@@ -38,10 +39,10 @@ func (s *scheduler) renewIndex(v *cluster.View) {
 	if len(s.spanned) > 0 {
 		// A job that spans machines starts by itself, and the view does not list those machines as changed.
 		for id := range s.machines {
-			x.stale.add(cluster.MachineID(id))
+			x.stale.Add(cluster.MachineID(id))
 		}
 	}
-	for _, id := range x.stale.takeAll() {
+	for _, id := range x.stale.TakeAll() {
 		state := s.machines[id]
 		available := availableAt(v, id)
 		if available == never {
@@ -64,7 +65,7 @@ func (x *machineIndex) grow(machines int) {
 	for id := len(x.machines); id < machines; id++ {
 		x.machines = append(x.machines, machine{id: cluster.MachineID(id)})
 		x.entries = append(x.entries, indexEntry{})
-		x.stale.add(cluster.MachineID(id))
+		x.stale.Add(cluster.MachineID(id))
 	}
 	if size := segtree.Size(machines); size > len(x.openings) {
 		larger := make(segtree.Tree[opening], size)
@@ -79,7 +80,7 @@ func (x *machineIndex) renew(v *cluster.View, id cluster.MachineID, state *machi
 	entry, m := &x.entries[id], &x.machines[id]
 	takesTasks := v.Size(id).Cores > 0
 	if takesTasks && (!state.usable || !v.Open(id)) {
-		x.stale.add(id) // The forecast of such a machine may change without notice.
+		x.stale.Add(id) // The forecast of such a machine may change without notice.
 	}
 	if entry.full {
 		x.fullMachines--

@@ -36,13 +36,9 @@ func (a *reinforceAgent) encodeModel(trainedOn map[string]string) []byte {
 
 // decodeModel returns the agent in a model file, after checking that the model suits the options.
 func decodeModel(o ReinforceOptions, file []byte) (*reinforceAgent, error) {
-	model, err := learn.DecodeModel(file)
+	model, err := learn.DecodeModel(file, policyName)
 	if err != nil {
 		return nil, err
-	}
-	if policy := model.Notes["policy"]; policy != policyName {
-		return nil, fmt.Errorf("this is a model of %q, not of %s; give one that this policy trained",
-			policy, policyName)
 	}
 	if state := model.Notes["state"]; state != o.State {
 		return nil, fmt.Errorf("the model was trained with state = %q, not %q; set that option, or train a new one",

@@ -87,7 +87,7 @@ func (s *scheduler) catchUp(v *cluster.View) []cluster.TaskID {
 // It returns what was queued, in order. The caller must queue each of those tasks again, or withdraw it.
 func (s *scheduler) clearQueues(v *cluster.View) []plannedRun {
 	s.deviations = 0
-	for _, id := range s.toClear.takeAll() {
+	for _, id := range s.toClear.TakeAll() {
 		state := s.machines[id]
 		if state.queue == nil {
 			continue

@@ -11,6 +11,7 @@ import (
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/machineset"
 	"github.com/virga/virga/workloads"
 )
 
@@ -36,7 +37,7 @@ type scheduler struct {
 	// toCheck holds the machines on which a task may be able to start at the end of this call of Schedule.
 	toCheck []cluster.MachineID
 	// toClear holds the machines that have been booked or have changed since the last call of clearQueues.
-	toClear machineSet
+	toClear machineset.Set
 
 	sequence   int         // a counter that numbers the tasks as they are queued
 	liveTasks  int         // the number of tasks that are queued or running
@@ -172,7 +173,7 @@ func (s *scheduler) noteMachineChanges(v *cluster.View) (lost []cluster.MachineI
 	}
 	for _, id := range v.Changed() {
 		state := s.machines[id]
-		s.toClear.add(id)
+		s.toClear.Add(id)
 		s.noteStale(id)
 		if state.queue != nil {
 			s.toCheck = append(s.toCheck, id)
@@ -194,7 +195,7 @@ func (s *scheduler) noteMachineChanges(v *cluster.View) (lost []cluster.MachineI
 // noteStale tells the index, if there is one, that a machine's room or its calendar has changed.
 func (s *scheduler) noteStale(id cluster.MachineID) {
 	if s.indexed != nil {
-		s.indexed.stale.add(id)
+		s.indexed.stale.Add(id)
 	}
 }
 
@@ -299,7 +300,7 @@ func (s *scheduler) enqueue(id cluster.TaskID, start, finish engine.Time) {
 // book takes a task's need in its machine's calendar, from a time until the task's finish.
 func (s *scheduler) book(task *taskState, from engine.Time) {
 	s.machines[task.machine].calendar.book(from, task.run.finish, task.need)
-	s.toClear.add(task.machine)
+	s.toClear.Add(task.machine)
 	s.noteStale(task.machine)
 }
 

@@ -5,7 +5,7 @@ import (
 	"github.com/virga/virga/entities/cluster"
 )
 
-// A backfiller starts tasks by EASY's rule, for a scheduler that keeps its own queue in any order. It knows GPUs.
+// A backfiller starts tasks by EASY's rule, with or without GPUs, for a scheduler that keeps its own queue.
 // Its reservation lasts for one call of Schedule, and costs a look at every machine if some later task has room.
 type backfiller struct {
 	QueueOptions
@@ -31,18 +31,32 @@ func (b *backfiller) begin(v *cluster.View) {
 	b.trial = nil
 }
 
-// startInTurn starts the first task in the queue if it fits now, and rejects it if it never will. It reports whether
-// it did either. Otherwise the task gets the reservation, and later tasks may only be given to startOutOfTurn.
-func (b *backfiller) startInTurn(v *cluster.View, id cluster.TaskID) bool {
+// A startOutcome is what became of a task that a backfiller has tried to start.
+type startOutcome uint8
+
+const (
+	started startOutcome = iota
+	// rejected says that the task was the first in the queue, and would never have fitted.
+	rejected
+	lacksRoom
+	// wouldDelayFirst says that the task has room, but would keep it past the reserved time.
+	wouldDelayFirst
+)
+
+func (o startOutcome) hasLeftQueue() bool { return o == started || o == rejected }
+
+// startInTurn starts the first task in the queue if it fits now, and rejects it if it never will. Otherwise the task
+// gets the reservation, and later tasks may only be given to startOutOfTurn.
+func (b *backfiller) startInTurn(v *cluster.View, id cluster.TaskID) startOutcome {
 	if shares, fits := v.Place(id); fits {
 		b.running.start(v, id, shares, b.expectedEnd(v, id, shares))
-		return true
+		return started
 	}
 	if rejectIfHopeless(v, id) {
-		return true
+		return rejected
 	}
 	b.first = id
-	return false
+	return lacksRoom
 }
 
 // expectedEnd returns when a task should end if it starts now on the given machines.
@@ -77,18 +91,8 @@ func (b *backfiller) reservedTime(v *cluster.View) engine.Time {
 	return b.start
 }
 
-// A backfill is what became of a task that was tried out of turn.
-type backfill uint8
-
-const (
-	started backfill = iota
-	lacksRoom
-	// wouldDelayFirst says that the task has room, but would keep it past the reserved time.
-	wouldDelayFirst
-)
-
 // startOutOfTurn starts a later task if it fits, and ends by the reserved time or leaves the first task enough room.
-func (b *backfiller) startOutOfTurn(v *cluster.View, id cluster.TaskID) backfill {
+func (b *backfiller) startOutOfTurn(v *cluster.View, id cluster.TaskID) startOutcome {
 	shares, outcome := b.placeOutOfTurn(v, id)
 	if outcome == started {
 		b.startAt(v, id, shares)
@@ -97,7 +101,7 @@ func (b *backfiller) startOutOfTurn(v *cluster.View, id cluster.TaskID) backfill
 }
 
 // placeOutOfTurn says what startOutOfTurn would do, and where it would start the task.
-func (b *backfiller) placeOutOfTurn(v *cluster.View, id cluster.TaskID) ([]cluster.Share, backfill) {
+func (b *backfiller) placeOutOfTurn(v *cluster.View, id cluster.TaskID) ([]cluster.Share, startOutcome) {
 	shares, fits := v.Place(id)
 	if !fits {
 		return nil, lacksRoom

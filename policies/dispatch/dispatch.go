@@ -1,10 +1,14 @@
 // Package dispatch holds the classic schedulers of independent tasks.
 //
-// FCFS, SJF, EDF, Priority, CarbonAware and the two backfilling schedulers keep one central queue, and start a task
-// when there is room for it. The others map each task to a machine, in whose own queue it then waits. Of those, OLB,
-// MET, MCT, Min-Min and Max-Min are defined as in Braun et al., "A comparison of eleven static heuristics" (2001).
+// Most of them keep one central queue, and start a task when there is room for it:
 //
-// SRTF, SRSF and LAS also keep one queue, and suspend running tasks for more important ones.
+//   - FCFS, FCFSSkip, SJF, EDF, Priority, DRF and CarbonAware differ in the order of that queue.
+//   - EASY, EASYInOrder, Conservative, FairShare and LearnedPriority also backfill.
+//   - SRTF, SRSF and LAS also suspend running tasks for more important ones.
+//   - Recorded starts each task when its trace says that it started.
+//
+// RoundRobin, OLB, MET, MCT, MinMin and MaxMin map each task to a machine, in whose own queue it then waits. All but
+// the first are defined as in Braun et al., "A comparison of eleven static heuristics" (2001).
 //
 // Unless a scheduler says otherwise, ties go to the earlier task and to the lower-numbered machine.
 package dispatch
@@ -17,6 +21,8 @@ import (
 
 // btreeDegree is the degree of every B-tree in this package.
 const btreeDegree = 16
+
+const noTask cluster.TaskID = -1
 
 // startOrReject starts a task if it fits now, and rejects it if it never will.
 // It reports whether it did either, so that the task has left the queue.

@@ -40,7 +40,8 @@ type drfTenant struct {
 	blockedIn int
 }
 
-// Each user has a queue even if accounts share the cluster, so that a user who is over a quota holds up no other.
+// A drfUser has a queue of its own even if accounts share the cluster, so that a user who is over a quota holds up no
+// other.
 type drfUser struct {
 	tenant *drfTenant
 	queue  []cluster.TaskID
@@ -56,7 +57,7 @@ func (*drf) KeepsToQuotas() {}
 
 func (p *drf) Schedule(v *cluster.View) {
 	p.calls++
-	p.noteNews(v)
+	p.noteChanges(v)
 	p.turns = p.turns[:0]
 	for _, user := range p.waiting {
 		p.turns = append(p.turns, p.turnOf(user))
@@ -76,7 +77,7 @@ func (p *drf) Schedule(v *cluster.View) {
 	p.waiting = slices.DeleteFunc(p.waiting, func(user *drfUser) bool { return len(user.queue) == 0 })
 }
 
-func (p *drf) noteNews(v *cluster.View) {
+func (p *drf) noteChanges(v *cluster.View) {
 	if p.users == nil {
 		p.listUsers(v.Tenants())
 	}

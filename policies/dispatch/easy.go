@@ -5,6 +5,7 @@ import (
 
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/machineset"
 	"github.com/virga/virga/workloads"
 )
 
@@ -26,9 +27,9 @@ type easy struct {
 	reservation easyReservation
 
 	// gainedRoom holds the machines that have gained room since the last call of Schedule.
-	gainedRoom machineSet
+	gainedRoom machineset.Set
 	// blocked holds the machines that had room for a task that the reservation kept out.
-	blocked machineSet
+	blocked machineset.Set
 
 	machinesSeen int
 	fastestMIPS  float64
@@ -60,26 +61,31 @@ func (p *easy) Schedule(v *cluster.View) {
 	if p.first != noTask {
 		p.backfill(v, arrived)
 	}
-	p.gainedRoom.clear()
+	p.gainedRoom.Clear()
 }
 
 // noteChanges takes in the tasks that have ended, and the machines that have changed or are new.
 func (p *easy) noteChanges(v *cluster.View) {
 	for id := range endedTasks(v) {
 		for _, share := range p.reservation.endTask(v, id) {
-			p.gainedRoom.add(share.Machine)
+			p.gainedRoom.Add(share.Machine)
 		}
 	}
 	for _, machine := range v.Changed() {
-		p.gainedRoom.add(machine)
+		p.gainedRoom.Add(machine)
 		p.reservation.noteChange(v, machine)
+		p.noteHardware(v, machine) // The number of a leased VM may be used again, for a VM of another kind.
 	}
 	for ; p.machinesSeen < v.Machines(); p.machinesSeen++ {
-		machine := cluster.MachineID(p.machinesSeen)
-		p.fastestMIPS = max(p.fastestMIPS, v.MIPS(machine))
-		if v.Sharing(machine) == cluster.TimeShared {
-			p.reservation.anyTimeShared = true
-		}
+		p.noteHardware(v, cluster.MachineID(p.machinesSeen))
+	}
+}
+
+// noteHardware widens the bounds by which the search of the backlog rules tasks out, so that they hold for a machine.
+func (p *easy) noteHardware(v *cluster.View, machine cluster.MachineID) {
+	p.fastestMIPS = max(p.fastestMIPS, v.MIPS(machine))
+	if v.Sharing(machine) == cluster.TimeShared {
+		p.reservation.anyTimeShared = true
 	}
 }
 
@@ -101,15 +107,6 @@ func (p *easy) startFirst(v *cluster.View, id cluster.TaskID) bool {
 func (p *easy) addToBacklog(v *cluster.View, id cluster.TaskID) {
 	task := v.Task(id)
 	p.backlog.add(id, demandOf(&task, p.leastLength(v, &task)))
-}
-
-// leastLength is too long for no machine, although a task may have its own run time on each.
-func (o QueueOptions) leastLength(v *cluster.View, task *workloads.Task) float64 {
-	length := o.assumedLength(task)
-	for machine, seconds := range v.Runtimes(*task) {
-		length = min(length, seconds*v.MIPS(cluster.MachineID(machine)))
-	}
-	return length
 }
 
 // expectedEnd returns when a task should end if it starts now on the given machines.
@@ -155,10 +152,10 @@ func (p *easy) retryBacklog(v *cluster.View) {
 // renewReservation reserves a time for the first task. The machines that the old reservation blocked are tried again.
 func (p *easy) renewReservation(v *cluster.View) {
 	p.reservation.reserve(v, p.first)
-	for _, machine := range p.blocked.members {
-		p.gainedRoom.add(machine)
+	for _, machine := range p.blocked.Members() {
+		p.gainedRoom.Add(machine)
 	}
-	p.blocked.clear()
+	p.blocked.Clear()
 }
 
 // mightStartSpanning reports whether a task that spans machines, and has the given demand, could start now.
@@ -179,7 +176,7 @@ func (p *easy) mightStartOnOneMachine(v *cluster.View, demand *leastDemand) bool
 	if demand.need.Cores == infiniteCores {
 		return false
 	}
-	for _, machine := range p.gainedRoom.members {
+	for _, machine := range p.gainedRoom.Members() {
 		if !v.Room(machine).Covers(demand.need) {
 			continue
 		}
@@ -187,7 +184,7 @@ func (p *easy) mightStartOnOneMachine(v *cluster.View, demand *leastDemand) bool
 		if endsInTime || p.reservation.coresLost(v, machine, demand.need) <= p.reservation.spareCores {
 			return true
 		}
-		p.blocked.add(machine)
+		p.blocked.Add(machine)
 	}
 	return false
 }
@@ -196,7 +193,7 @@ func (p *easy) mightStartOnOneMachine(v *cluster.View, demand *leastDemand) bool
 // the backlog knows only sizes, so in a cell it also finds the tasks that the rules keep off those machines.
 func (p *easy) isWorthRetrying(v *cluster.View, id cluster.TaskID) bool {
 	task := v.Task(id)
-	return task.Spans || slices.ContainsFunc(p.gainedRoom.members, func(machine cluster.MachineID) bool {
+	return task.Spans || slices.ContainsFunc(p.gainedRoom.Members(), func(machine cluster.MachineID) bool {
 		return v.Room(machine).Covers(task.Need) && p.mayUse(v, id, &task, machine)
 	})
 }
@@ -241,7 +238,7 @@ func (p *easy) mayUse(v *cluster.View, id cluster.TaskID, task *workloads.Task, 
 	if p.isAllowed(v, task, []cluster.Share{{Machine: machine, Cores: task.Need.Cores}}) {
 		return true
 	}
-	p.blocked.add(machine)
+	p.blocked.Add(machine)
 	return false
 }
 

@@ -21,9 +21,7 @@ type gpuEASY struct {
 	arrivals int
 
 	candidates *btree.BTreeG[candidate]
-	// fastest is the most MI that any machine does for a core of a task in a second.
-	fastest      float64
-	machinesSeen int
+	bound      roomBound
 }
 
 type shapeBacklog struct {
@@ -49,10 +47,7 @@ func newGPUEASY(options QueueOptions) *gpuEASY {
 
 func (p *gpuEASY) Schedule(v *cluster.View) {
 	p.begin(v)
-	for ; p.machinesSeen < v.Machines(); p.machinesSeen++ {
-		machine := cluster.MachineID(p.machinesSeen)
-		p.fastest = max(p.fastest, v.MIPS(machine)*max(1, v.GPUs(machine).Speed))
-	}
+	p.bound.update(v)
 	for _, id := range v.Arrived() {
 		p.add(v, id)
 	}
@@ -102,20 +97,19 @@ func (p *gpuEASY) offerFrom(b *shapeBacklog, position int) {
 
 func (p *gpuEASY) try(v *cluster.View, c candidate) {
 	b, id := c.backlog, c.backlog.tasks[c.position]
-	outcome := lacksRoom
-	if p.first != noTask {
+	var outcome startOutcome
+	if p.first == noTask {
+		outcome = p.startInTurn(v, id)
+	} else {
 		outcome = p.startOutOfTurn(v, id)
-	} else if p.startInTurn(v, id) {
-		outcome = started
 	}
 	switch outcome {
 	case lacksRoom:
 		return
-	case started:
+	case started, rejected:
 		b.remove(c.position)
 	case wouldDelayFirst:
-		// The margin allows for rounding, since the exact test follows.
-		b.longest = ((p.start - v.Now()).Seconds() + 1e-6) * p.fastest * (1 + 1e-9)
+		b.longest = p.bound.longestWithin(p.start - v.Now())
 	}
 	p.offerFrom(b, c.position+1)
 }

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/machineset"
 	"github.com/virga/virga/workloads"
 )
 
@@ -19,7 +20,7 @@ type easyReservation struct {
 	start engine.Time // the reserved time, which the literature calls the shadow time
 	room  futureRoom  // what each machine will have free at the reserved time
 	// counted holds every machine that has added to spareCores.
-	counted machineSet
+	counted machineset.Set
 
 	// spareCores is how many of the task's cores will fit at the reserved time, minus the cores that it needs.
 	spareCores workloads.Cores
@@ -33,7 +34,7 @@ type easyReservation struct {
 // reserve finds the earliest time at which a task will fit, if every running task ends when it is expected to.
 func (r *easyReservation) reserve(v *cluster.View, id cluster.TaskID) {
 	r.room.reset(v)
-	r.counted.clear()
+	r.counted.Clear()
 	r.valid = true
 	r.id = id
 	r.task = v.Task(id)
@@ -67,7 +68,7 @@ func (r *easyReservation) reserve(v *cluster.View, id cluster.TaskID) {
 func (r *easyReservation) updateSpare(v *cluster.View, machine cluster.MachineID, before, after workloads.Resources) {
 	if gained := r.coresGained(v, machine, before, after); gained != 0 {
 		r.spareCores += gained
-		r.counted.add(machine)
+		r.counted.Add(machine)
 	}
 	r.spareWholeCores += after.Cores.Whole() - before.Cores.Whole()
 }
@@ -151,7 +152,7 @@ func (r *easyReservation) endTask(v *cluster.View, id cluster.TaskID) []cluster.
 		}
 		if run.end != v.Now() || run.end > r.start {
 			r.noteChange(v, share.Machine)
-		} else if !r.task.Spans && !r.counted.has(share.Machine) && r.willFitOn(v, share.Machine) {
+		} else if !r.task.Spans && !r.counted.Has(share.Machine) && r.willFitOn(v, share.Machine) {
 			// The room is as expected, but the rules of a cell no longer forbid the machine.
 			r.valid = false
 		}
@@ -165,7 +166,7 @@ func (r *easyReservation) noteChange(v *cluster.View, machine cluster.MachineID)
 	if !r.valid {
 		return
 	}
-	if r.task.Spans || r.counted.has(machine) || !r.room.knows(machine) || r.willFitOn(v, machine) {
+	if r.task.Spans || r.counted.Has(machine) || !r.room.knows(machine) || r.willFitOn(v, machine) {
 		r.valid = false
 	}
 	r.spareWholeCores = infiniteCores // The count is out of date, and this value rules nothing out.

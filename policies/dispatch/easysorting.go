@@ -37,7 +37,7 @@ func (p *sortingEASY) pass(v *cluster.View) {
 	}
 	waiting := p.queue[:0]
 	for _, r := range p.queue {
-		if p.offer(v, r.id, r.need) != started {
+		if !p.offer(v, r.id, r.need).hasLeftQueue() {
 			waiting = append(waiting, r)
 		}
 	}

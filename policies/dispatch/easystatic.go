@@ -27,7 +27,7 @@ func (p *staticEASY) Schedule(v *cluster.View) {
 		task := kind.next
 		refused := task.demand
 		switch p.offer(v, task.id, allocationOfTask(v, task.id)) {
-		case started:
+		case started, rejected:
 			p.queue.remove(task.id)
 		case lacksRoom:
 			refused.length = 0
@@ -42,7 +42,7 @@ func (p *staticEASY) Schedule(v *cluster.View) {
 	}
 }
 
-// largerTasksWouldDelayToo reports whether a task that would delay the first speaks for the larger ones of its kind.
+// largerTasksWouldDelayToo reports whether a task that would delay the first shows the same of larger ones.
 // A task that is divided gets one try, and another may get other machines. That matters unless only cores count.
 func (p *staticEASY) largerTasksWouldDelayToo(v *cluster.View, id cluster.TaskID) bool {
 	if !v.Task(id).Spans && v.GPUNeed(id).Gang == workloads.OneMachine {

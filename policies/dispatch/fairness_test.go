@@ -202,7 +202,7 @@ type naiveFairShare struct {
 	backfiller
 	priorities multifactor
 	queue      []cluster.TaskID
-	tasks      map[cluster.TaskID]sharedTask
+	tasks      map[cluster.TaskID]fairShareTask
 	arrivals   int
 }
 
@@ -217,7 +217,7 @@ func (p *naiveFairShare) Schedule(v *cluster.View) {
 	}
 	for _, id := range v.Arrived() {
 		p.arrivals++
-		p.tasks[id] = sharedTask{order: p.arrivals, since: v.Now(), need: allocationOfTask(v, id)}
+		p.tasks[id] = fairShareTask{order: p.arrivals, since: v.Now(), need: allocationOfTask(v, id)}
 		p.queue = append(p.queue, id)
 		m.notePriority(v.Task(id).Priority)
 	}
@@ -234,7 +234,7 @@ func (p *naiveFairShare) Schedule(v *cluster.View) {
 		case !v.WithinQuota(id):
 			return false
 		case p.first == noTask:
-			hasStarted = p.startInTurn(v, id)
+			hasStarted = p.startInTurn(v, id).hasLeftQueue()
 		default:
 			tried++
 			hasStarted = tried < m.Depth && p.startOutOfTurn(v, id) == started
@@ -310,7 +310,7 @@ func TestFairShareStartsWhatASortOfTheWholeQueueWould(t *testing.T) {
 		got, _ := runTenants(t, config, s.tasks)
 		config.Scheduler = &naiveFairShare{
 			backfiller: newBackfiller(QueueOptions{}), priorities: multifactor{FairShareOptions: &options},
-			tasks: map[cluster.TaskID]sharedTask{},
+			tasks: map[cluster.TaskID]fairShareTask{},
 		}
 		if want, _ := runTenants(t, config, s.tasks); !slices.Equal(got, want) {
 			t.Fatalf("the tasks start at\n%v, want\n%v", got, want)

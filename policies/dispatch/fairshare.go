@@ -30,16 +30,18 @@ type fairShare struct {
 	classes map[shareClassKey]*shareClass
 	// waiting lists the classes that have tasks, and spare has some that have been emptied.
 	waiting, spare []*shareClass
-	tasks          []sharedTask // by task
-	arrivals, held int
+	tasks          []fairShareTask // by task
+	arrivals       int
+	// queued counts the waiting tasks of all the classes.
+	queued int
 
 	// These hold for one call of Schedule.
 	turns      turns[*shareClass]
 	backfilled int
 }
 
-// The tasks of a class differ only in their age and their length, so they are in order of priority.
-// If one of them lacks room or quota, all do.
+// A shareClassKey is what the tasks of a class have in common. They differ only in their age and their length, so they
+// are in order of priority. If one of them lacks room or quota, all do.
 type shareClassKey struct {
 	user     cluster.TenantID
 	priority int16
@@ -56,7 +58,7 @@ type shareClass struct {
 	position   int
 }
 
-type sharedTask struct {
+type fairShareTask struct {
 	user  cluster.TenantID
 	order int
 	since engine.Time
@@ -67,7 +69,7 @@ type sharedTask struct {
 func (*fairShare) KeepsToQuotas() {}
 
 func (p *fairShare) Schedule(v *cluster.View) {
-	p.noteNews(v)
+	p.noteChanges(v)
 	if !slices.ContainsFunc(p.waiting, p.mayHaveRoom) && len(v.Changed()) == 0 {
 		return
 	}
@@ -88,20 +90,20 @@ func (p *fairShare) Schedule(v *cluster.View) {
 	p.wakeForNextPeriod(v)
 }
 
-func (p *fairShare) noteNews(v *cluster.View) {
+func (p *fairShare) noteChanges(v *cluster.View) {
 	p.begin(v)
 	p.priorities.begin(v)
 	p.bound.update(v)
 	for id := range endedTasks(v) {
-		p.hold(v, id, allocation{}.minus(p.tasks[id].need))
+		p.changeHolding(v, id, allocation{}.minus(p.tasks[id].need))
 	}
 	for _, id := range v.Arrived() {
 		p.add(v, id)
 	}
 }
 
-// hold follows a change in what a task holds.
-func (p *fairShare) hold(v *cluster.View, id cluster.TaskID, change allocation) {
+// changeHolding follows a change in what a task holds.
+func (p *fairShare) changeHolding(v *cluster.View, id cluster.TaskID, change allocation) {
 	p.priorities.bill(v, p.tasks[id].user, change)
 	p.bound.free = p.bound.free.minus(change)
 }
@@ -126,9 +128,9 @@ func (p *fairShare) add(v *cluster.View, id cluster.TaskID) {
 	}
 	c.add(id, demandOf(&task, p.leastLength(v, &task)))
 	p.arrivals++
-	p.held++
+	p.queued++
 	p.tasks = extendTo(p.tasks, int(id))
-	p.tasks[id] = sharedTask{user: key.user, order: p.arrivals, since: v.Now(), need: c.need}
+	p.tasks[id] = fairShareTask{user: key.user, order: p.arrivals, since: v.Now(), need: c.need}
 }
 
 func (p *fairShare) retireIfEmpty(c *shareClass) bool {
@@ -149,23 +151,24 @@ func (p *fairShare) turnAt(c *shareClass, position int) turn[*shareClass] {
 // remove takes the task at a class's position out of the queue, after it has been started or rejected.
 func (p *fairShare) remove(c *shareClass) {
 	c.remove(c.position)
-	p.held--
+	p.queued--
 }
 
 // startInOrder starts tasks until one that its quotas allow must wait.
 func (p *fairShare) startInOrder(v *cluster.View) {
 	for p.turns.arrange(); len(p.turns) > 0; {
 		c := p.turns[0].queue
-		id, running := c.first(), p.running.byEnd.Len()
+		id := c.first()
 		if !v.WithinQuota(id) {
 			p.turns.dropFirst()
 			continue
 		}
-		if !p.startInTurn(v, id) {
+		outcome := p.startInTurn(v, id)
+		if outcome == lacksRoom {
 			return
 		}
-		if wasStarted := p.running.byEnd.Len() > running; wasStarted {
-			p.hold(v, id, c.need)
+		if outcome == started {
+			p.changeHolding(v, id, c.need)
 		}
 		p.remove(c)
 		c.position = c.head
@@ -207,7 +210,7 @@ func (p *fairShare) backfill(v *cluster.View) {
 			return
 		default:
 			p.startAt(v, id, shares)
-			p.hold(v, id, c.need)
+			p.changeHolding(v, id, c.need)
 			p.remove(c)
 			p.backfilled++
 		}
@@ -240,7 +243,7 @@ func (p *fairShare) moveOn(c *shareClass, limit float64) {
 // isWithinDepth reports whether a turn is among the first in the queue, as that was when backfilling began.
 func (p *fairShare) isWithinDepth(v *cluster.View, t turn[*shareClass]) bool {
 	ahead, depth := p.backfilled, p.priorities.Depth
-	if ahead+p.held <= depth {
+	if ahead+p.queued <= depth {
 		return true
 	}
 	for _, c := range p.waiting {

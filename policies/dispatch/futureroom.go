@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/machineset"
 	"github.com/virga/virga/workloads"
 )
 
@@ -9,15 +10,15 @@ import (
 // EASY uses it for the tasks that will have ended by some time, and Priority for the tasks that it might preempt.
 type futureRoom struct {
 	freed   []workloads.Resources // what those tasks hold, by machine
-	touched machineSet            // the machines whose entries reset must clear
+	touched machineset.Set        // the machines whose entries reset must clear
 }
 
 // reset counts every running task as present again.
 func (f *futureRoom) reset(v *cluster.View) {
-	for _, machine := range f.touched.members {
+	for _, machine := range f.touched.Members() {
 		f.freed[machine] = workloads.Resources{}
 	}
-	f.touched.clear()
+	f.touched.Clear()
 	f.freed = extendTo(f.freed, v.Machines()-1)
 }
 
@@ -27,7 +28,7 @@ func (f *futureRoom) knows(machine cluster.MachineID) bool { return int(machine)
 // free counts what a running task holds on a machine as free.
 func (f *futureRoom) free(machine cluster.MachineID, held workloads.Resources) {
 	f.freed[machine] = f.freed[machine].Plus(held)
-	f.touched.add(machine)
+	f.touched.Add(machine)
 }
 
 // undoFree takes back an earlier call of free.

@@ -55,7 +55,7 @@ type las struct {
 
 func (p *las) Schedule(v *cluster.View) {
 	p.forgetEnded(v)
-	p.clocks.noteNews(v)
+	p.clocks.noteChanges(v)
 	for _, id := range v.Arrived() {
 		p.add(v, id, p.endOfQueue(id))
 	}

@@ -45,8 +45,8 @@ func newServiceClocks(options LASOptions) serviceClocks {
 	return serviceClocks{LASOptions: options, changes: btree.NewG(btreeDegree, queueChange.less)}
 }
 
-// noteNews takes in the tasks that have ended and arrived. A task whose host has failed keeps its service.
-func (c *serviceClocks) noteNews(v *cluster.View) {
+// noteChanges takes in the tasks that have ended and arrived. A task whose host has failed keeps its service.
+func (c *serviceClocks) noteChanges(v *cluster.View) {
 	for _, id := range v.Interrupted() {
 		c.setRunning(v, id, false)
 		c.tasks[id].isReturning = true

@@ -24,7 +24,7 @@ type LearnedPriorityOptions struct {
 // DefaultLearnedPriority returns the options for which the manual has figures.
 func DefaultLearnedPriority() LearnedPriorityOptions {
 	return LearnedPriorityOptions{
-		OverdueAfter: 7 * 24 * engine.Hour, Episodes: 9600, LearningRate: 0.01, Perturbation: 0.1,
+		OverdueAfter: 7 * engine.Day, Episodes: 9600, LearningRate: 0.01, Perturbation: 0.1,
 	}
 }
 
@@ -37,13 +37,9 @@ func (o LearnedPriorityOptions) Course(int) any {
 // LearnedPriority is EASY in the order of a small network's scores. The model comes from TrainPriority.
 // The network corrects Smith's rule, which orders the tasks by their areas over their urgencies.
 func LearnedPriority(o LearnedPriorityOptions, file []byte) (cluster.Scheduler, error) {
-	model, err := learn.DecodeModel(file)
+	model, err := learn.DecodeModel(file, learnedPriorityName)
 	if err != nil {
 		return nil, err
-	}
-	if policy := model.Notes["policy"]; policy != learnedPriorityName {
-		return nil, fmt.Errorf("this is a model of %q, not of %s; give one that this policy trained",
-			policy, learnedPriorityName)
 	}
 	// The random stream does not matter, since the model replaces every weight.
 	network := newPriorityNetwork(engine.Stream(0, ""))
@@ -91,7 +87,7 @@ func newLearnedPriority(o LearnedPriorityOptions, network *learn.Network) *learn
 }
 
 func (p *learnedPriority) Schedule(v *cluster.View) {
-	p.queue = p.observer.noteNews(v, p.queue)
+	p.queue = p.observer.noteChanges(v, p.queue)
 	p.pass(v)
 }
 

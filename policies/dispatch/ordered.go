@@ -20,6 +20,15 @@ func (o QueueOptions) assumedLength(task *workloads.Task) float64 {
 	return task.Estimate
 }
 
+// leastLength is the least length that a task is assumed to have on any machine. It may have its own run time on each.
+func (o QueueOptions) leastLength(v *cluster.View, task *workloads.Task) float64 {
+	length := o.assumedLength(task)
+	for machine, seconds := range v.Runtimes(*task) {
+		length = min(length, seconds*v.MIPS(cluster.MachineID(machine)))
+	}
+	return length
+}
+
 // SJF, shortest job first, starts the task with the shortest estimate first, without preemption.
 // If that task does not fit, it holds up the rest.
 func SJF(options QueueOptions) cluster.Scheduler {

@@ -48,23 +48,13 @@ func (b *orderedBackfiller) isPassNeeded(v *cluster.View, queue []request) bool 
 	return len(queue) > 0 && len(v.Changed()) > 0
 }
 
-// offer deals with the next task in the order. The outcome is started if it has left the queue, even by rejection.
-func (b *orderedBackfiller) offer(v *cluster.View, id cluster.TaskID, need allocation) backfill {
+// offer tries to start the next task in the order.
+func (b *orderedBackfiller) offer(v *cluster.View, id cluster.TaskID, need allocation) startOutcome {
 	outcome := lacksRoom
-	switch {
-	case b.first != noTask:
-		if b.mayHaveRoom(need) {
-			outcome = b.startOutOfTurn(v, id)
-		}
-	default:
-		runningBefore := b.running.byEnd.Len()
-		if !b.startInTurn(v, id) {
-			return lacksRoom
-		}
-		if wasRejected := b.running.byEnd.Len() == runningBefore; wasRejected {
-			return started
-		}
-		outcome = started
+	if b.first == noTask {
+		outcome = b.startInTurn(v, id)
+	} else if b.mayHaveRoom(need) {
+		outcome = b.startOutOfTurn(v, id)
 	}
 	if outcome == started {
 		b.bound.free = b.bound.free.minus(need)

@@ -31,13 +31,13 @@ type playedQueue struct {
 func (p *playedQueue) Schedule(v *cluster.View) {
 	p.view = v
 	slowdownBefore := p.observer.totalSlowdown
-	p.queue = p.observer.noteNews(v, p.queue)
+	p.queue = p.observer.noteChanges(v, p.queue)
 	p.port.Reward -= p.observer.totalSlowdown - slowdownBefore
 	for p.isPassNeeded(v, p.queue) && p.findCandidates(v) {
 		position := p.ask(v)
 		r := p.queue[position]
 		wasReserved := p.first != noTask
-		if p.offer(v, r.id, r.need) == started {
+		if p.offer(v, r.id, r.need).hasLeftQueue() {
 			p.queue = slices.Delete(p.queue, position, position+1)
 		} else if wasReserved {
 			// A random placement policy may refuse what it has just allowed. The task then waits for the next event.

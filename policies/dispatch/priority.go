@@ -35,7 +35,7 @@ type priorityScheduler struct {
 
 func (p *priorityScheduler) Schedule(v *cluster.View) {
 	if p.Preempt {
-		p.victims.noteNews(v)
+		p.victims.noteChanges(v)
 	}
 	for _, id := range v.Arrived() {
 		p.arrivals++

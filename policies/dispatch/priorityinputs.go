@@ -47,8 +47,8 @@ func newQueueObserver(queue *orderedBackfiller) *queueObserver {
 	return &queueObserver{queue: queue, users: map[userKey]*userRecord{}}
 }
 
-// noteNews begins a pass, and returns the queue with the tasks that have arrived.
-func (o *queueObserver) noteNews(v *cluster.View, waiting []request) []request {
+// noteChanges begins a pass, and returns the queue with the tasks that have arrived.
+func (o *queueObserver) noteChanges(v *cluster.View, waiting []request) []request {
 	v.WakeAtEveryEnd()
 	o.queue.beginPass(v)
 	o.capacity.update(v)

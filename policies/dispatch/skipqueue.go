@@ -63,13 +63,13 @@ func (s shape) split() (kind shape, d demand) {
 	}
 	// The tasks of a kind have about equally many cores. Otherwise one with few cores and another with little memory
 	// would keep a subtree from being ruled out.
-	s.need = workloads.Resources{Cores: roughly(d.cores)}
+	s.need = workloads.Resources{Cores: roundedDown(d.cores)}
 	s.gpus.GPUs = min(s.gpus.GPUs, 1)
 	return s, d
 }
 
-// roughly keeps the first three bits of a number of cores.
-func roughly(cores int64) workloads.Cores {
+// roundedDown keeps the first three bits of a number of cores.
+func roundedDown(cores int64) workloads.Cores {
 	dropped := max(0, bits.Len64(uint64(cores))-3)
 	return workloads.Cores(cores >> dropped << dropped)
 }

@@ -2,7 +2,7 @@ package dispatch
 
 import "math"
 
-// Each source of tasks numbers its own users.
+// A userKey names a user. It includes the source of the tasks, because each source numbers its own users.
 type userKey struct {
 	source uint16
 	user   int32

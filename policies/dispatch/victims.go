@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/policies/internal/machineset"
 	"github.com/virga/virga/workloads"
 )
 
@@ -23,8 +24,6 @@ type victimFinder struct {
 	room       futureRoom
 	candidates []cluster.TaskID
 }
-
-const noTask cluster.TaskID = -1
 
 type startedTask struct {
 	// first is what the task holds on its first machine. others is empty unless it spans several.
@@ -63,16 +62,16 @@ type level struct {
 type failedPreemption struct {
 	entry keyedTask
 	// changed has the machines on which one of those things has happened since.
-	changed machineSet
+	changed machineset.Set
 }
 
 func (f *failedPreemption) priority() int16 { return int16(-f.entry.key) }
 
-// noteNews takes in the machines that have changed, and the tasks that have ended.
-func (f *victimFinder) noteNews(v *cluster.View) {
+// noteChanges takes in the machines that have changed, and the tasks that have ended.
+func (f *victimFinder) noteChanges(v *cluster.View) {
 	for _, failure := range f.failures {
 		for _, machine := range v.Changed() {
-			failure.changed.add(machine)
+			failure.changed.Add(machine)
 		}
 	}
 	for id := range endedTasks(v) {
@@ -125,7 +124,7 @@ func (f *victimFinder) noteEnd(id cluster.TaskID) {
 	for _, failure := range f.failures {
 		if ended.isProtected || ended.priority >= failure.priority() {
 			for held := range ended.holdings {
-				failure.changed.add(held.machine)
+				failure.changed.Add(held.machine)
 			}
 		}
 	}
@@ -161,7 +160,7 @@ func (f *victimFinder) noteFailure(entry keyedTask) {
 		f.failures = append(f.failures, new(failedPreemption))
 	}
 	f.failures[position].entry = entry
-	f.failures[position].changed.clear()
+	f.failures[position].changed.Clear()
 }
 
 // isWorthTrying reports false if preemption has failed for a waiting task, and would certainly fail again.
@@ -171,9 +170,9 @@ func (f *victimFinder) isWorthTrying(v *cluster.View, entry keyedTask) bool {
 		return true
 	}
 	changed := &f.failures[position].changed
-	defer changed.clear()
+	defer changed.Clear()
 	task := v.Task(entry.id)
-	return slices.ContainsFunc(changed.members, func(machine cluster.MachineID) bool {
+	return slices.ContainsFunc(changed.Members(), func(machine cluster.MachineID) bool {
 		return task.Spans || v.GPUNeed(entry.id).GPUs > 0 ||
 			f.mostRoom(v, machine, task.Priority).Covers(task.Need) && v.Allows(entry.id, machine)
 	})

@@ -92,15 +92,15 @@ func describeHardware(hosts int, stateOf func(host int) cluster.HostState) jsonO
 	return jsonObject{"hardware": messages}
 }
 
-// A grid is a view that knows what electricity costs and emits.
-type grid interface {
+// A signalView is a view that knows what electricity costs and emits.
+type signalView interface {
 	Price() *workloads.Signal
 	Carbon() *workloads.Signal
 }
 
 // describeSignals answers the question "signals".
-func describeSignals(g grid) jsonObject {
-	return jsonObject{"price": describeSignal(g.Price()), "carbon": describeSignal(g.Carbon())}
+func describeSignals(view signalView) jsonObject {
+	return jsonObject{"price": describeSignal(view.Price()), "carbon": describeSignal(view.Carbon())}
 }
 
 type signalMessage struct {

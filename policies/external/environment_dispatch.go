@@ -63,14 +63,14 @@ func (d *dispatcher) Schedule(view *cluster.View) {
 	d.queue.Dispose(view, d.unfit)
 }
 
-// A rule says whether a task may go to a machine.
-type rule func(cluster.TaskID, cluster.MachineID) bool
+// A machineRule says whether a task may go to a machine.
+type machineRule func(cluster.TaskID, cluster.MachineID) bool
 
 func allowAny(cluster.TaskID, cluster.MachineID) bool { return true }
 
 // observe fills in the forecasts, the action mask and the observation for a task.
 // It reports whether any single machine that the rule allows can take the task.
-func (d *dispatcher) observe(view *cluster.View, id cluster.TaskID, allows rule) (fits bool) {
+func (d *dispatcher) observe(view *cluster.View, id cluster.TaskID, allows machineRule) (fits bool) {
 	allowed := d.port.Allowed
 	clear(allowed)
 	clear(d.port.Observation)

@@ -5,9 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/virga/virga/engine"
-	"github.com/virga/virga/policies/dag"
-	"github.com/virga/virga/policies/hgt"
 	"github.com/virga/virga/policies/internal/agent"
 )
 
@@ -80,43 +77,4 @@ func newEnvironmentPolicy(name string, setting Setting, keys map[string]any, por
 		keys = map[string]any{}
 	}
 	return found.newPolicy(environmentConfig{setting: setting, keys: keys, port: port})
-}
-
-// The two environments below put the agent in the place of a built-in learner. The others have files of their own.
-
-// newWorkflowPolicy lets the agent plan workflows, as the policy reinforce does.
-func newWorkflowPolicy(config environmentConfig) (any, error) {
-	options := dag.Options{Insertion: true}
-	if err := config.decodeOptions(&options); err != nil {
-		return nil, err
-	}
-	return watchAssignments(dag.Played(options, config.setting.Width, config.port), config), nil
-}
-
-// weightsOptions are the options of HGT that the environment weights lets a user set.
-type weightsOptions struct {
-	Period     engine.Time `key:"period" min:"0.001"`
-	Pools      int         `key:"pools" min:"1" max:"100"`
-	Particles  int         `key:"particles" min:"2" max:"1000"`
-	Iterations int         `key:"iterations" min:"1" max:"1000000"`
-}
-
-// newWeightsPolicy lets the agent choose the weights of HGT's searches. By default the searches are as small as they
-// are in HGT's own training.
-func newWeightsPolicy(config environmentConfig) (any, error) {
-	full := hgt.Full()
-	options := weightsOptions{
-		Period:     full.Period,
-		Pools:      full.Pools,
-		Particles:  full.TrainingParticles,
-		Iterations: full.TrainingIterations,
-	}
-	if err := config.decodeOptions(&options); err != nil {
-		return nil, err
-	}
-	full.Period = options.Period
-	full.Pools = options.Pools
-	full.Particles = options.Particles
-	full.Iterations = options.Iterations
-	return watchBatches(hgt.Played(full, config.port), config), nil
 }

@@ -101,7 +101,7 @@ func (c *environmentCopy) beginEpisode(ctx context.Context) error {
 		if asking {
 			c.port.Reward = 0 // The agent has not acted yet, so it has earned nothing.
 			if c.facts.progress && c.port.Progress.LacksSource {
-				return errors.New("there are no facts, since the episode has not called its policy's WatchCloud")
+				return errors.New("there are no facts, since the episode has called neither WatchCloud nor WatchSites")
 			}
 			c.readFacts()
 			return nil

@@ -44,7 +44,7 @@ func encodeFrame(buffer []byte, copies []environmentCopy) []byte {
 
 func appendFloat64s(frame []byte, values []float64) []byte {
 	for _, value := range values {
-		frame = binary.LittleEndian.AppendUint64(frame, math.Float64bits(value))
+		frame = appendFloat64(frame, value)
 	}
 	return frame
 }

@@ -1,5 +1,6 @@
 // Package figures describes metrics and curves, so that tables and reports can show them.
 // A policy describes its own with policies.Describer, and other extensions with package scenarios/extend.
+// Quantiles helps to compute metrics such as a 95th percentile.
 package figures
 
 // A Metric describes a number that a run measures.

@@ -11,6 +11,9 @@ import (
 	"github.com/virga/virga/policies/internal/learn"
 )
 
+// policyName marks a model file as this package's.
+const policyName = "hgt"
+
 // networks returns the networks that a model file holds, which are those that act.
 func (a *agents) networks() learn.Networks {
 	networks := learn.Networks{}
@@ -26,7 +29,7 @@ func (a *agents) networks() learn.Networks {
 // compatibilityNotes returns the notes on which a model must agree with the configuration that uses it.
 func (a *agents) compatibilityNotes() map[string]string {
 	notes := map[string]string{
-		"policy":      "hgt",
+		"policy":      policyName,
 		"manager":     a.Manager,
 		"executors":   a.Executors,
 		"pools":       strconv.Itoa(a.Pools),
@@ -52,12 +55,9 @@ func (a *agents) encode(sessionNotes map[string]string) []byte {
 
 // restore gives the agents the weights in a model file, if the model suits their configuration.
 func (a *agents) restore(file []byte) error {
-	model, err := learn.DecodeModel(file)
+	model, err := learn.DecodeModel(file, policyName)
 	if err != nil {
 		return err
-	}
-	if policy := model.Notes["policy"]; policy != "hgt" {
-		return fmt.Errorf("this is a model of %q; give one that this policy trained", policy)
 	}
 	needed := a.compatibilityNotes()
 	if seen := model.Notes["signal"]; seen != needed["signal"] {

@@ -10,6 +10,8 @@ import (
 // Ties go to the lower host, and so does a request without GPUs.
 func GPUPacking() cluster.Placer { return cluster.HighestScore(packingScore) }
 
+// packingScore gives each kind of host a band of scores: about 100 for a device in use, just below 50 for idle devices
+// on a host in use, and below 33 for an idle host.
 func packingScore(r *cluster.Request, host int) int {
 	gpus, wanted := r.GPUs(host), r.GPUNeed().GPUs
 	switch {

@@ -104,10 +104,7 @@ func (o GAOptions) mutate(p *Problem, mapping Mapping, random *rand.Rand) {
 	}
 
 	// Placing the tasks works out when each lane ends.
-	d := p.clearLanes()
-	for task, lane := range mapping {
-		p.place(d, task, lane)
-	}
+	p.placeAll(&p.drafts[0], mapping)
 	for range 1 + random.IntN(maxDirectedMoves) {
 		shortenLastLane(p, mapping, random)
 	}

@@ -33,14 +33,17 @@ func newGreedyUploader(options DQNOptions, peers int) *greedyUploader {
 	return &greedyUploader{options: options, encoder: newEncoder(options), peers: peers}
 }
 
+// policyName marks a model file as this package's.
+const policyName = "dqn"
+
 // DQN makes an uploader from a model that Train gave.
 func DQN(options DQNOptions, file []byte) (swarm.Uploader, error) {
-	model, err := learn.DecodeModel(file)
+	model, err := learn.DecodeModel(file, policyName)
 	if err != nil {
 		return nil, err
 	}
 	wanted := architectureNotes(options.resolved())
-	for _, key := range []string{"policy", "network", "input", "history"} {
+	for _, key := range []string{"network", "input", "history"} {
 		if model.Notes[key] != wanted[key] {
 			return nil, fmt.Errorf("the model's %s is %q, not %q; use the options that it was trained with, "+
 				"or train a new one", key, model.Notes[key], wanted[key])
@@ -58,7 +61,7 @@ func DQN(options DQNOptions, file []byte) (swarm.Uploader, error) {
 // architectureNotes gives the notes by which a model says what its network looks like. The options must be resolved.
 func architectureNotes(options DQNOptions) map[string]string {
 	return map[string]string{
-		"policy":  "dqn",
+		"policy":  policyName,
 		"network": options.Network,
 		"input":   options.Input,
 		"history": strconv.Itoa(options.History),

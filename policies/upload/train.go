@@ -55,7 +55,7 @@ func Train(ctx context.Context, options DQNOptions, session *training.Session) (
 	maps.Copy(notes, session.Notes)
 	return training.Result{
 		Model:  learner.greedy.networks().Encode(notes),
-		Curves: map[string][][2]float64{"upload learning": learner.progress.Curve},
+		Curves: map[string][][2]float64{learningCurve: learner.progress.Curve},
 	}, nil
 }
 

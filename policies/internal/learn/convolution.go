@@ -5,14 +5,13 @@ type Extent struct{ Height, Width int }
 
 func (e Extent) area() int { return e.Height * e.Width }
 
-// Convolution slides filters over an image, with a stride of one. A sample holds its pixels row by row, and each pixel
-// holds all its channels. The output has the same layout, with a channel for each filter.
+// Convolution slides filters over an image, with a stride of one and no padding. A sample holds its pixels row by row,
+// and each pixel holds all its channels. The output has the same layout, with a channel for each filter.
 //
 // A patch is the part of an image that the kernel covers at one position. The layer copies every patch of every image
 // into a row of one matrix (the im2col method), so that the convolution becomes a dense layer and one large product.
 type Convolution struct {
 	Image, Kernel Extent
-	Padding       Extent // the zeros that are added on each side
 	Filters       int
 
 	dense    Dense // maps a patch to one output pixel
@@ -30,8 +29,8 @@ type segment struct{ patchOffset, imageOffset, length int32 }
 func (c *Convolution) build(inputs int) (int, []*parameter) {
 	c.channels = inputs / c.Image.area()
 	c.output = Extent{
-		Height: c.Image.Height + 2*c.Padding.Height - c.Kernel.Height + 1,
-		Width:  c.Image.Width + 2*c.Padding.Width - c.Kernel.Width + 1,
+		Height: c.Image.Height - c.Kernel.Height + 1,
+		Width:  c.Image.Width - c.Kernel.Width + 1,
 	}
 	if c.channels*c.Image.area() != inputs || c.output.Height < 1 || c.output.Width < 1 {
 		panic("learn: a convolution does not fit its input")
@@ -44,24 +43,17 @@ func (c *Convolution) build(inputs int) (int, []*parameter) {
 
 func (c *Convolution) patchSize() int { return c.Kernel.area() * c.channels }
 
-// findSegments lists a segment for each row of each patch. The parts that lie in the padding are left out.
+// findSegments lists a segment for each row of each patch.
 func (c *Convolution) findSegments() {
 	for position := range c.output.area() {
-		// The kernel's corner is at (top, left) of the image, and may lie in the padding.
-		top := position/c.output.Width - c.Padding.Height
-		left := position%c.output.Width - c.Padding.Width
-		firstX, endX := max(left, 0), min(left+c.Kernel.Width, c.Image.Width)
-		firstY, endY := max(top, 0), min(top+c.Kernel.Height, c.Image.Height)
-		if firstX >= endX {
-			continue
-		}
-		for y := firstY; y < endY; y++ {
-			patchPixel := position*c.Kernel.area() + (y-top)*c.Kernel.Width + (firstX - left)
-			imagePixel := y*c.Image.Width + firstX
+		top, left := position/c.output.Width, position%c.output.Width
+		for y := range c.Kernel.Height {
+			patchPixel := position*c.Kernel.area() + y*c.Kernel.Width
+			imagePixel := (top+y)*c.Image.Width + left
 			c.addSegment(segment{
 				patchOffset: int32(patchPixel * c.channels),
 				imageOffset: int32(imagePixel * c.channels),
-				length:      int32((endX - firstX) * c.channels),
+				length:      int32(c.Kernel.Width * c.channels),
 			})
 		}
 	}
@@ -81,10 +73,8 @@ func (c *Convolution) addSegment(next segment) {
 	c.segments = append(c.segments, next)
 }
 
-func (c *Convolution) padded() bool { return c.Padding != Extent{} }
-
 // patchesEqualImage reports whether the patches, laid end to end, are the image itself. Nothing need then be copied.
-func (c *Convolution) patchesEqualImage() bool { return len(c.segments) == 1 && !c.padded() }
+func (c *Convolution) patchesEqualImage() bool { return len(c.segments) == 1 }
 
 func (c *Convolution) forward(in Matrix) Matrix {
 	patches := in
@@ -99,9 +89,6 @@ func (c *Convolution) forward(in Matrix) Matrix {
 // copyPatches fills each row of c.patches with all the patches of one image.
 func (c *Convolution) copyPatches(images Matrix) {
 	c.patches.Resize(images.Rows, c.output.area()*c.patchSize())
-	if c.padded() {
-		clear(c.patches.Data)
-	}
 	for i := range images.Rows {
 		patches, image := c.patches.Row(i), images.Row(i)
 		for _, s := range c.segments {

@@ -28,11 +28,11 @@ func batchOfOne(inputs []float32) Matrix { return Matrix{Rows: 1, Cols: len(inpu
 // imageInputs is the size of an image of 4 by 5 pixels with 2 channels.
 const imageInputs = 4 * 5 * 2
 
-// newConvolutionalNetwork returns a network with a convolution that has no padding, and another that has.
+// newConvolutionalNetwork returns a network with two convolutions.
 func newConvolutionalNetwork(random *rand.Rand) *Network {
 	return NewNetwork(random, imageInputs,
 		&Convolution{Image: Extent{4, 5}, Kernel: Extent{2, 3}, Filters: 3}, &ReLU{},
-		&Convolution{Image: Extent{3, 3}, Kernel: Extent{3, 3}, Padding: Extent{1, 1}, Filters: 2}, &ReLU{},
+		&Convolution{Image: Extent{3, 3}, Kernel: Extent{2, 2}, Filters: 2}, &ReLU{},
 		&Dense{Outputs: 9}, &ReLU{},
 		&Dense{Outputs: 4})
 }

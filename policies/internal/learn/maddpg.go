@@ -189,7 +189,7 @@ func gradientOfValue(critic *Network, inputs Matrix, factor float32) Matrix {
 	for i := range outGradient.Data {
 		outGradient.Data[i] = factor
 	}
-	return critic.InputGradient(outGradient)
+	return critic.inputGradient(outGradient)
 }
 
 // State returns pointers to all that a checkpoint must hold.

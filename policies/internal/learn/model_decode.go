@@ -21,8 +21,19 @@ type Model struct {
 
 var errDamaged = errors.New("the model is cut short or damaged; copy it again, or train a new one")
 
-// DecodeModel checks a model file, and reads its notes.
-func DecodeModel(file []byte) (*Model, error) {
+// DecodeModel checks a model file, and reads its notes. It refuses a model whose note "policy" names another policy.
+func DecodeModel(file []byte, policy string) (*Model, error) {
+	model, err := decodeAnyModel(file)
+	if err != nil {
+		return nil, err
+	}
+	if trainedBy := model.Notes["policy"]; trainedBy != policy {
+		return nil, fmt.Errorf("this is a model of %q, not of %s; give one that this policy trained", trainedBy, policy)
+	}
+	return model, nil
+}
+
+func decodeAnyModel(file []byte) (*Model, error) {
 	header, data, err := splitFile(file)
 	if err != nil {
 		return nil, err

@@ -54,7 +54,7 @@ func describeLayer(layer Layer) map[string]any {
 			"type":    "convolution",
 			"image":   []int{layer.Image.Height, layer.Image.Width},
 			"kernel":  []int{layer.Kernel.Height, layer.Kernel.Width},
-			"padding": []int{layer.Padding.Height, layer.Padding.Width},
+			"padding": []int{0, 0}, // The format has this field, and readers require it.
 		}
 	}
 	panic("learn: the model format has no name for a layer")

@@ -18,7 +18,7 @@ func encodeActor(actor *Network) []byte {
 // restore decodes a file from encodeActor, checks its note, and gives its weights to the networks.
 func restore(t *testing.T, file []byte, networks Networks) error {
 	t.Helper()
-	model, err := DecodeModel(file)
+	model, err := decodeAnyModel(file)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func FuzzModel(f *testing.F) {
 	networks := Networks{"n": network}
 	f.Add(networks.Encode(nil))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		model, err := DecodeModel(file)
+		model, err := decodeAnyModel(file)
 		if err != nil {
 			return
 		}

@@ -92,8 +92,8 @@ func (n *Network) Backward(gradient Matrix) {
 	}
 }
 
-// InputGradient is like Backward, but returns the gradient with respect to the last inputs and leaves Gradients alone.
-func (n *Network) InputGradient(gradient Matrix) Matrix {
+// inputGradient is like Backward, but returns the gradient with respect to the last inputs and leaves Gradients alone.
+func (n *Network) inputGradient(gradient Matrix) Matrix {
 	for _, layer := range slices.Backward(n.layers) {
 		gradient = layer.backward(gradient, wantedGradients{input: true})
 	}

@@ -8,13 +8,13 @@ import (
 )
 
 func TestAConvolutionByHand(t *testing.T) {
-	layer := &Convolution{Image: Extent{2, 3}, Kernel: Extent{2, 2}, Padding: Extent{0, 1}, Filters: 1}
+	layer := &Convolution{Image: Extent{2, 3}, Kernel: Extent{2, 2}, Filters: 1}
 	network := NewNetwork(seededRandom(), 6, layer)
 	// Each weight of the kernel gives one decimal digit of an output, and the bias gives the half.
 	copy(network.Weights, []float32{1, 10, 100, 1000, 0.5})
 
 	got := network.Forward(batchOfOne([]float32{1, 2, 3, 4, 5, 6})).Data
-	if want := []float32{4010.5, 5421.5, 6532.5, 603.5}; !slices.Equal(got, want) {
+	if want := []float32{5421.5, 6532.5}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

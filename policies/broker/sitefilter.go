@@ -20,70 +20,70 @@ type Options struct {
 // NamedSites lists the names of sites and groups in the options, so that a scenario can check them before any run.
 func (o Options) NamedSites() []string { return o.Sites }
 
-// A reach knows which sites a broker's options leave to each origin.
-type reach struct {
+// A siteFilter knows which sites a broker's options leave to each origin.
+type siteFilter struct {
 	options Options
 	// excluded names sites and groups that are left out, whatever the options say.
 	excluded []string
 
 	isNamed   []bool   // by site; nil until the first request
 	closest   [][]int  // by origin; each list is made when it is first needed
-	pathsFrom []*paths // likewise
+	pathsFrom []*paths // by origin; each is made when it is first needed
 }
 
 // allows reports whether the options let a task go to a site.
-func (x *reach) allows(r *federation.Request, site int) bool {
-	if x.isNamed == nil {
-		x.findNamedSites(r)
+func (f *siteFilter) allows(r *federation.Request, site int) bool {
+	if f.isNamed == nil {
+		f.findNamedSites(r)
 	}
-	return x.isNamed[site] && x.isNearEnough(r, site)
+	return f.isNamed[site] && f.isNearEnough(r, site)
 }
 
-func (x *reach) findNamedSites(r *federation.Request) {
-	x.isNamed = sitesNamed(r, x.options.Sites)
-	if len(x.excluded) > 0 {
-		for site, isExcluded := range sitesNamed(r, x.excluded) {
-			x.isNamed[site] = x.isNamed[site] && !isExcluded
+func (f *siteFilter) findNamedSites(r *federation.Request) {
+	f.isNamed = sitesNamed(r, f.options.Sites)
+	if len(f.excluded) > 0 {
+		for site, isExcluded := range sitesNamed(r, f.excluded) {
+			f.isNamed[site] = f.isNamed[site] && !isExcluded
 		}
 	}
 }
 
-func (x *reach) isNearEnough(r *federation.Request, site int) bool {
-	limit := x.options.MaxRoundTrip
+func (f *siteFilter) isNearEnough(r *federation.Request, site int) bool {
+	limit := f.options.MaxRoundTrip
 	return limit == nil || site == r.Origin() || *limit > 0 && r.RoundTrip(site) <= *limit
 }
 
 // sites lists the sites with machines that the options allow, the closest first. The caller must not change the list.
-func (x *reach) sites(r *federation.Request) []int {
-	if x.closest == nil {
-		x.closest = make([][]int, r.Sites())
+func (f *siteFilter) sites(r *federation.Request) []int {
+	if f.closest == nil {
+		f.closest = make([][]int, r.Sites())
 	}
-	if known := x.closest[r.Origin()]; known != nil {
+	if known := f.closest[r.Origin()]; known != nil {
 		return known
 	}
 	all := r.Closest()
-	sites := all[:sort.Search(len(all), func(i int) bool { return !x.isNearEnough(r, all[i]) })]
-	if len(x.options.Sites)+len(x.excluded) > 0 {
+	sites := all[:sort.Search(len(all), func(i int) bool { return !f.isNearEnough(r, all[i]) })]
+	if len(f.options.Sites)+len(f.excluded) > 0 {
 		allowed := []int{}
 		for _, site := range sites {
-			if x.allows(r, site) {
+			if f.allows(r, site) {
 				allowed = append(allowed, site)
 			}
 		}
 		sites = allowed
 	}
-	x.closest[r.Origin()] = sites
+	f.closest[r.Origin()] = sites
 	return sites
 }
 
 // closestThat gives the closest allowed site that passes a test, or federation.NoSite.
 // The test must fail for a site that does not accept the task.
-func (x *reach) closestThat(r *federation.Request, passes func(site int) bool) int {
+func (f *siteFilter) closestThat(r *federation.Request, passes func(site int) bool) int {
 	// The origin is tried first, so that an origin which serves its own tasks never needs a list of all the sites.
-	if origin := r.Origin(); x.allows(r, origin) && passes(origin) {
+	if origin := r.Origin(); f.allows(r, origin) && passes(origin) {
 		return origin
 	}
-	sites := x.sites(r)
+	sites := f.sites(r)
 	if i := slices.IndexFunc(sites, passes); i >= 0 {
 		return sites[i]
 	}
@@ -91,11 +91,11 @@ func (x *reach) closestThat(r *federation.Request, passes func(site int) bool) i
 }
 
 // closestWithRoom gives the closest allowed site with room or, if all are full, the closest that accepts the task.
-func (x *reach) closestWithRoom(r *federation.Request) int {
-	if site := x.closestThat(r, r.HasRoom); site != federation.NoSite {
+func (f *siteFilter) closestWithRoom(r *federation.Request) int {
+	if site := f.closestThat(r, r.HasRoom); site != federation.NoSite {
 		return site
 	}
-	return x.closestThat(r, r.Accepts)
+	return f.closestThat(r, r.Accepts)
 }
 
 // sitesNamed says of each site whether it or its group has one of some names. Without names, that is true of all.
