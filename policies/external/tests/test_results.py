@@ -1,4 +1,5 @@
 import html
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -88,6 +89,15 @@ def test_the_names_of_sites_stay_text():
 def test_the_results_of_the_first_release_open():
     results = virga.load(REPOSITORY / "scenarios/cli/testdata/version1/results")
     assert len(results.runs()) > 1 and len(results.curves()) > 10
+
+
+@pytest.mark.parametrize("name", ["sites", "trainings", "tuning", "cell"])
+def test_the_results_of_the_second_release_open(name):
+    with zipfile.ZipFile(REPOSITORY / f"scenarios/cli/testdata/release2/results/{name}.zip") as archive:
+        archive.extractall("stored")
+    results = virga.load("stored")
+    assert len(results.runs()) > 1 and len(results.curves()) > 10
+    assert name != "sites" or len(results.tasks()) >= 16
 
 
 def test_what_results_lack_is_named():
