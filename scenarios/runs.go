@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,12 +20,9 @@ type storedRun struct {
 
 func storedRunsOf(result *study.Result, folder string) []storedRun {
 	runs := make([]storedRun, len(result.Runs))
-	// The records are those of the runs that succeeded, in order.
-	records := result.Records
-	for replication, id := range result.Runs {
-		if !slices.Contains(result.Failed, id) && !slices.Contains(result.Missing, id) {
-			runs[replication] = storedRun{folder: study.RunFolder(folder, id), curves: records[0].Curves}
-			records = records[1:]
+	for position, record := range result.RecordsByRun() {
+		if record != nil {
+			runs[position] = storedRun{folder: study.RunFolder(folder, result.Runs[position]), curves: record.Curves}
 		}
 	}
 	return runs

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/extend"
@@ -130,4 +131,24 @@ func (a *app) printJSON(result any) { a.stdout.Write(study.JSON(result)) }
 // println prints a line that may hold the user's text, with any control characters made harmless.
 func (a *app) println(format string, args ...any) {
 	fmt.Fprintln(a.stdout, report.Printable(fmt.Sprintf(format, args...)))
+}
+
+// A checkedWriter keeps its first error, so that a command whose output was lost does not pass for a success.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+// Write passes the data on, and keeps the error if it is the first.
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	written, err := w.Writer.Write(data)
+	if w.err == nil {
+		w.err = err
+	}
+	return written, err
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }

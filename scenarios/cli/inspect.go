@@ -68,8 +68,9 @@ func (a *app) inspectCommand() *cobra.Command {
 			return err
 		}
 		found := inspect(t)
-		if found.Recorded, err = recordedFigures(t); cmp.Or(err, t.Err()) != nil {
-			return cmp.Or(err, t.Err())
+		found.Recorded, err = recordedFigures(t)
+		if err := cmp.Or(err, t.Err()); err != nil {
+			return err
 		}
 		if a.json {
 			a.printJSON(found)
@@ -136,9 +137,14 @@ func (a *app) printInspection(found inspection, t *trace.Trace) {
 	}
 	report.Columns(a.stdout, rows, 2)
 
-	rows = [][]string{blankRow}
-	for _, name := range document.Keys(found.Facts) {
-		add(name, study.Precise(found.Facts[name]))
+	a.printFacts(found.Facts)
+}
+
+// printFacts prints a trace's own totals, after an empty line.
+func (a *app) printFacts(facts map[string]float64) {
+	rows := [][]string{blankRow}
+	for _, name := range document.Keys(facts) {
+		rows = append(rows, []string{name, study.Precise(facts[name])})
 	}
 	report.Columns(a.stdout, rows, 1)
 }

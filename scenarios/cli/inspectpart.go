@@ -32,9 +32,5 @@ func (a *app) printInput(input extend.Input) {
 	}
 	report.Columns(a.stdout, rows, 2)
 
-	rows = [][]string{blankRow}
-	for _, name := range document.Keys(input.Facts) {
-		rows = append(rows, []string{name, study.Precise(input.Facts[name])})
-	}
-	report.Columns(a.stdout, rows, 1)
+	a.printFacts(input.Facts)
 }

@@ -62,3 +62,30 @@ func TestTheReportWorksOfflineInABrowser(t *testing.T) {
 	expectChartsDrawn(t, b)
 	expectNamesShownAsText(t, b)
 }
+
+// overlappingNamesScript lists the names beside bars that reach into the name below them.
+const overlappingNamesScript = `[...document.querySelectorAll("figure.bars, figure.stacks")].flatMap((figure) => {
+	const names = [...figure.querySelectorAll("text[text-anchor=end]")];
+	const middle = (text) => text.getBoundingClientRect().top + text.getBoundingClientRect().height / 2;
+	const crowded = (text, i) => i > 0 && middle(text) - middle(names[i - 1]) < 12;
+	return names.length === 0 ? ["no names"] : names.filter(crowded).map((text) => text.textContent);
+})`
+
+func TestLongNamesOfBarsDoNotOverlapInABrowser(t *testing.T) {
+	dir := newWorkDir(t, `
+		replications = 2
+		hosts = [{ gpus = 2, cores = 2 }]
+		workload = { count = 9, gpus = 1, runtime = { exponential = 9 } }
+		policies.scheduler = ["fcfs", { use = "sjf", label = "the shortest job first, without any backfilling" }]
+		cases = [{ label = "usual" }, { label = "a slow network, noisy run times, and half of the hosts away" }]`)
+	dir.virga("run", "s.toml")
+	b := openReport(t, dir)
+	if overlapping := b.evaluate(overlappingNamesScript); len(overlapping) > 0 {
+		t.Errorf("these lines overlap others: %q", overlapping)
+	}
+	b.expect("a baseline in the same case is named without the case",
+		`charts.some((chart) => chart.y.names?.includes("`+
+			`the shortest job first, without any backfilling (usual) against fcfs"))`)
+	b.expect("the saved schedule counts GPUs",
+		`dataRows(charts.find((chart) => chart.kind === "gantt"))[0].includes("GPUs")`)
+}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,36 +26,6 @@ Each run is stored as it ends, so the same command resumes a study that was inte
 	}
 	options := runFlags(cmd, "out", "jobs", "shard", "audit", "force", "figures")
 	return a.withScenario(cmd, func(s *experiment.Scenario) error { return a.run(s, *options) })
-}
-
-func (a *app) replayCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "replay TRACE...",
-		Short: "Compare policies on a trace, with no scenario file",
-		Long: `Compare fcfs, sjf and easy on a trace (a file, a folder or a pattern),
-or heft and its rivals on a workflow. If the trace records when its tasks started, the record is the last row.
-A Borg trace with its machines is replayed as the cell that it was, and Alibaba's pods on their list of nodes.
-A trace with GPUs adds the schedulers that suit it, and its load is that of the GPUs.
-Any other platform is sized from the trace. The scenario is saved with the results, ready to copy and change.`,
-		Example: `  virga replay DAS2-fs1-2003-1.swf.gz --load 0.9
-  virga replay clusterdata-2011-2 --set 'policies.scheduler=["easy", "mct"]'`,
-		Args: takes(1, anyNumber),
-	}
-	loadOptions := a.scenarioFlags(cmd)
-	options := runFlags(cmd, "out", "jobs", "shard", "audit", "force", "figures")
-	load := cmd.Flags().Float64("load", 0, "shrink or grow the platform to this offered load, such as 0.9")
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		inRange := *load >= 0.001 && *load <= 20
-		if cmd.Flags().Changed("load") && !inRange {
-			return fmt.Errorf("--load must be from 0.001 to 20, not %v; 0.9 is 90%%", *load)
-		}
-		s, err := experiment.Replay(paths, *load, loadOptions())
-		if err != nil {
-			return err
-		}
-		return a.run(s, *options)
-	}
-	return cmd
 }
 
 // classify marks an error that stopped a study as a failure, unless the user's input is to blame for it.
@@ -147,57 +116,4 @@ func errorOfFailedRuns(summary *study.Summary) error {
 		}
 	}
 	return nil
-}
-
-func (a *app) checkCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "check SCENARIO", Short: "Validate a scenario and say what would run", Args: takes(1, 1)}
-	return a.withScenario(cmd, func(s *experiment.Scenario) error {
-		description, err := describeWithTuning(s)
-		if err != nil {
-			return err
-		}
-		if a.json {
-			a.printJSON(map[string]any{
-				"name": s.Name(), "description": description, "runs": s.Runs(), "programs": s.Programs(),
-				"memory_bytes": s.LargestRun().Total(),
-			})
-			return nil
-		}
-		a.println("%s is valid:", s.Name())
-		for _, line := range description {
-			a.println("  %s", line)
-		}
-		const noticeableBytes = 100e6
-		if needs := s.LargestRun(); needs.Total() > noticeableBytes {
-			a.println("  the memory of a run is %v", needs)
-		}
-		return nil
-	})
-}
-
-func (a *app) trainCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "train SCENARIO",
-		Short: "Train a scenario's learners, and store their models with the results",
-		Args:  takes(1, 1),
-	}
-	options := runFlags(cmd, "out", "jobs", "force")
-	return a.withScenario(cmd, func(s *experiment.Scenario) error {
-		ctx, finish := a.begin(s, options)
-		models, err := s.Train(ctx, *options)
-		finish()
-		if err != nil {
-			return classify(err)
-		}
-		switch {
-		case a.json:
-			// The list is never nil, so that JSON has [] and not null.
-			a.printJSON(map[string]any{"models": append([]string{}, models...)})
-		case models == nil:
-			a.println("no policy in this scenario is trained beforehand, so there is nothing to train")
-		default:
-			a.println("%s", strings.Join(models, "\n"))
-		}
-		return nil
-	})
 }

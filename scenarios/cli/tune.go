@@ -58,15 +58,3 @@ func errorOfNoWinner(summary *study.Summary) error {
 	i := slices.IndexFunc(summary.Results, func(result *study.Result) bool { return result.Search != nil })
 	return failure{errors.New("there is no winner: " + summary.Results[i].Search.Remarks[0])}
 }
-
-// describeWithTuning says what a scenario would run. It also checks and describes its table [tune], if it has one.
-func describeWithTuning(s *experiment.Scenario) ([]string, error) {
-	if !s.HasTuning() {
-		return s.Describe(), nil
-	}
-	tuner, err := s.Tuner()
-	if err != nil {
-		return nil, err
-	}
-	return slices.Concat(s.Describe(), tuner.Describe()), nil
-}

@@ -35,10 +35,11 @@ func decode(value any, into reflect.Value, limits reflect.StructTag) (err error)
 		*target = value
 		return nil
 	case *engine.Time:
-		*target, err = Duration(value)
+		seconds, err := Seconds(value)
 		if err != nil {
 			return err
 		}
+		*target = engine.Seconds(seconds)
 		return checkRange(target.Seconds(), limits)
 	case *workloads.Bytes:
 		*target, err = Size(value)

@@ -116,23 +116,21 @@ func isSingleValue(table Table) bool { return IsDistribution(table) || Get(table
 // Flatten turns nested tables into dotted keys, so that a key means the same with or without quotes around it.
 // It stops at a key that has dots already, at a distribution, and at a table with the key "files" or "use".
 func Flatten(table Table) Table {
+	return FlattenUntil(table, func(inner Table) bool { return isSingleValue(inner) || Get(inner, "files") != nil })
+}
+
+// FlattenUntil is like Flatten, but the function isValue says which tables are values, and so stay whole.
+func FlattenUntil(table Table, isValue func(Table) bool) Table {
 	flat := Table{}
 	for key, value := range table {
-		inner, isTable := value.(Table)
-		if !isTable || !canFlatten(key, inner) {
+		inner, _ := value.(Table)
+		if len(inner) == 0 || strings.Contains(key, ".") || isValue(inner) {
 			flat[key] = value
 			continue
 		}
-		for innerKey, innerValue := range Flatten(inner) {
+		for innerKey, innerValue := range FlattenUntil(inner, isValue) {
 			flat[key+"."+innerKey] = innerValue
 		}
 	}
 	return flat
-}
-
-func canFlatten(key string, table Table) bool {
-	if len(table) == 0 || strings.Contains(key, ".") {
-		return false
-	}
-	return !isSingleValue(table) && Get(table, "files") == nil
 }

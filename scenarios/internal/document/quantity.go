@@ -62,12 +62,6 @@ func parseSeconds(value any) (seconds float64, ok bool) {
 	return number * float64(unit) / float64(engine.Second), ok
 }
 
-// Duration is like Seconds, but gives simulated time.
-func Duration(value any) (engine.Time, error) {
-	seconds, err := Seconds(value)
-	return engine.Seconds(seconds), err
-}
-
 // Size reads an amount of memory or data, which needs a unit.
 func Size(value any) (workloads.Bytes, error) {
 	switch value.(type) {

@@ -34,10 +34,13 @@ func parseValue(text string) any {
 	return Clone(parsed["value"])
 }
 
+// SplitKey gives the parts of a dotted key. Quotes in it make no difference.
+func SplitKey(key string) []string { return strings.Split(strings.ReplaceAll(key, `"`, ""), ".") }
+
 // Set puts a value at a dotted key, which reaches a list's member by its name, its label or its index.
 // Set returns the key in a canonical form, which is the same for every way of writing it.
 func Set(table Table, key string, value any) (canonical string, err error) {
-	parts := strings.Split(strings.ReplaceAll(key, `"`, ""), ".")
+	parts := SplitKey(key)
 	if slices.Contains(parts, "") {
 		return "", fmt.Errorf("%q has an empty part; write it like hosts.0.count", key)
 	}

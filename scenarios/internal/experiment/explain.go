@@ -46,7 +46,7 @@ func Explain(ctx context.Context, folder string, q Question, options Options) (*
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkSameRun(stored.Stored(folder, id), explanation.Metrics); err != nil {
+	if err := s.checkSameRun(stored.StoredMetrics(folder, id), explanation.Metrics); err != nil {
 		return nil, err
 	}
 	return explanation, nil

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/virga/virga/engine"
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/policies/training"
 	"github.com/virga/virga/scenarios/internal/document"
@@ -105,7 +104,7 @@ func (t *trainingPlanner) add(
 	seed := scenario.Seed()
 	if number > 0 {
 		id = fmt.Sprintf("%s-t%d-%s", study.Slug(learner.Name), number, study.Digest(id))
-		seed = engine.Stream(seed, fmt.Sprint("training ", number)).Uint64N(1 << 53)
+		seed = derivedSeed(seed, "training", number)
 	}
 	if slices.ContainsFunc(t.runs, func(r *study.Run) bool { return r.ID == id }) {
 		return id, nil

@@ -289,12 +289,17 @@ func runID(c *configuration, label string, r model.Run, training int) string {
 }
 
 // seedOf gives every policy, case and setting the same seed in one replication, so that they have common random
-// numbers. Studies with neighbouring seeds share no replication, and every seed fits the numbers of any JSON reader.
+// numbers. Studies with neighbouring seeds share no replication.
 func seedOf(seed uint64, replication int) uint64 {
 	if replication == 0 {
 		return seed
 	}
-	return engine.Stream(seed, fmt.Sprint("replication ", replication)).Uint64N(1 << 53)
+	return derivedSeed(seed, "replication", replication)
+}
+
+// derivedSeed gives the seed of a numbered replication or training. It fits the numbers of any JSON reader.
+func derivedSeed(seed uint64, purpose string, number int) uint64 {
+	return engine.Stream(seed, fmt.Sprint(purpose, " ", number)).Uint64N(1 << 53)
 }
 
 // addRun lists a run once, however many combinations it serves.

@@ -35,7 +35,7 @@ type optionKey struct {
 
 // asOption reports false for a key that is not an option of a policy in one of the subject's slots.
 func (s subject) asOption(key string) (o optionKey, ok bool) {
-	parts := strings.Split(strings.ReplaceAll(key, `"`, ""), ".")
+	parts := document.SplitKey(key)
 	if len(parts) < 3 || !document.Same(parts[0], "policies") {
 		return o, false
 	}
@@ -181,7 +181,7 @@ func (p *planner) markWhatTuningChanges(untuned subject) {
 // nameTunedKeys gives a plain name to each key that some combination of a plan has a tuned value of.
 func nameTunedKeys(plan *study.Plan, tree document.Table) {
 	for _, combination := range plan.Combinations {
-		for key := range combination.SetValues() {
+		for key := range combination.TunedOrNearest() {
 			if plan.TunedKeys == nil {
 				plan.TunedKeys = map[string]study.Axis{}
 			}

@@ -169,7 +169,7 @@ func (t *Tuner) runsPerSetting(s subject, ranges []*tune.Range) (int, error) {
 			return len(plan.Runs), nil
 		}
 		if first == nil {
-			first = fmt.Errorf("tune.over: with %s: %w", (&spec.Variant{Point: values}).PointName(), err)
+			first = fmt.Errorf("tune.over: with %s: %w", spec.PointName(values), err)
 		}
 	}
 	return 0, first

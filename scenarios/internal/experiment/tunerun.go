@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/virga/virga/engine"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/model"
 	"github.com/virga/virga/scenarios/internal/study"
@@ -152,7 +151,7 @@ func tuningReplication(m *model.Model, number int) (replication int, seed uint64
 	if windows := m.Windows(); windows > 0 {
 		replication = max(0, windows-1-number)
 	}
-	return replication, engine.Stream(m.Seed(), fmt.Sprint("tuning ", number)).Uint64N(1 << 53)
+	return replication, derivedSeed(m.Seed(), "tuning", number)
 }
 
 func (t *Tuner) runs() (taken, expected int) {

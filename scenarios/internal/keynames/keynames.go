@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/virga/virga/policies"
 	"github.com/virga/virga/scenarios/internal/document"
@@ -16,7 +15,7 @@ import (
 // Axis gives the plain name of a dotted key in a scenario, and the unit that a bare number has there.
 // A key that a program adds to Virga is named by its own words.
 func Axis(tree document.Table, key string) study.Axis {
-	parts := strings.Split(strings.ReplaceAll(key, `"`, ""), ".")
+	parts := document.SplitKey(key)
 	table := parts[0]
 	switch {
 	case len(parts) == 1:

@@ -36,11 +36,11 @@ func points(length study.Length) (float64, error) {
 	return size, nil
 }
 
-// IsLog reports whether the scenario asks for a logarithmic axis.
-func IsLog(a study.FigureAxis) bool { return a.Log != nil && *a.Log }
+// isLog reports whether the scenario asks for a logarithmic axis.
+func isLog(a study.FigureAxis) bool { return a.Log != nil && *a.Log }
 
 func (f *Figure) checkAxes() error {
-	hasScaleKeys := IsLog(f.X) || f.X.Min != nil || f.X.Max != nil || f.X.Unit != ""
+	hasScaleKeys := isLog(f.X) || f.X.Min != nil || f.X.Max != nil || f.X.Unit != ""
 	if f.HasCategories() && hasScaleKeys {
 		return document.Errorf("x", "lists names, so it takes only a label; the values are on y")
 	}
@@ -49,7 +49,7 @@ func (f *Figure) checkAxes() error {
 		if err := cmp.Or(document.At("x", checkAxis(f.X, x)), document.At("y", checkAxis(f.Y, y))); err != nil {
 			return err
 		}
-		if !f.Across.IsSwept() || !IsLog(f.X) || f.X.Min != nil {
+		if !f.Across.IsSwept() || !isLog(f.X) || f.X.Min != nil {
 			continue
 		}
 		if value, _ := document.Number(c.Values[f.Across]); value <= 0 {
@@ -66,7 +66,7 @@ func checkAxis(a study.FigureAxis, quantity study.Axis) error {
 		if limit == nil {
 			continue
 		}
-		if IsLog(a) && *limit <= 0 {
+		if isLog(a) && *limit <= 0 {
 			return fmt.Errorf("a log axis cannot reach %v; give limits above 0", *limit)
 		}
 		if size := math.Abs(*limit); size > largest || size != 0 && size < smallest {

@@ -49,7 +49,7 @@ func (s Source) checkLabel(name string) error {
 		return nil // The name may be that of a group.
 	}
 	known := slices.Concat(s.values(Policy), s.metricNames(), s.curveNames(), s.sweptKeys(), s.Groups,
-		[]string{string(Policy), string(Case), string(Group), string(Metric), string(Statistic)}, Statistics())
+		[]string{string(Policy), string(Case), string(Group), string(Metric), string(Statistic)}, allStatistics())
 	if s.Plan.Combinations[0].Case != nil {
 		known = append(known, s.values(Case)...)
 	}

@@ -15,8 +15,8 @@ const (
 	Wilcoxon = "p_wilcoxon"
 )
 
-// Statistics lists all the statistics, in the order in which papers usually give them.
-func Statistics() []string { return []string{Best, Worst, Mean, SD, Wilcoxon} }
+// allStatistics lists all the statistics, in the order in which papers usually give them.
+func allStatistics() []string { return []string{Best, Worst, Mean, SD, Wilcoxon} }
 
 // StatisticTitle returns the plain name of a statistic.
 func StatisticTitle(statistic string) string {
@@ -31,7 +31,7 @@ func StatisticTitle(statistic string) string {
 
 // chooseStatistics finds the statistics that a table lists, and checks that they apply to its metrics.
 func (s Source) chooseStatistics(names, metrics []string) ([]string, error) {
-	chosen, err := chooseAll("statistic", names, Statistics())
+	chosen, err := chooseAll("statistic", names, allStatistics())
 	if err != nil || !slices.Contains(chosen, Best) && !slices.Contains(chosen, Worst) {
 		return chosen, err
 	}

@@ -84,16 +84,24 @@ func (r *Report) differencesChart(s *setting, metric study.Metric) *chart {
 	}
 	if severalBaselines := len(without(baselines, baselines[:1])) > 0; severalBaselines {
 		c.Title = capitalize(metric.Title) + " against each baseline"
-		for i := range compared {
-			c.Y.Categories[i] += " against " + baselines[i].name
+		for i, owner := range compared {
+			c.Y.Categories[i] += " against " + baselines[i].nameBeside(owner)
 		}
 	}
 	c.Caption = joinSentences(atCaption(s.name),
 		"Paired by replication, with 95% intervals. Unclear means that the corrected p is 0.05 or more.",
 		undoneCaption(s.contenders),
 		notShown(without(s.contenders, slices.Concat(compared, baselines)), "for which there is no comparison"),
-		notShown(s.beyondLimit, "for lack of room"))
+		s.beyondLimitCaption())
 	return c
+}
+
+// nameBeside names a contender after another, and leaves out its case if that is the same.
+func (c contender) nameBeside(other contender) string {
+	if caseName(c.Result) == caseName(other.Result) {
+		return c.Label
+	}
+	return c.name
 }
 
 // baselineOf gives the baseline of a contender that has one. A baseline always comes before those compared with it.
@@ -114,7 +122,7 @@ func differenceCoordinate(metric study.Metric, estimate *study.Estimate, baselin
 
 func differenceText(metric study.Metric, d *study.Difference) string {
 	switch {
-	case d.Difference == 0 && halfWidth(d.CI95) == 0:
+	case isExactTie(d):
 		return "same"
 	case d.P != nil && !d.Clear():
 		return "unclear"

@@ -96,22 +96,3 @@ func (r *Report) describeBaselines() string {
 			"in the first row of a later case, they are against %s.", baselines[0].name, baselines[1].name)
 	}
 }
-
-// allContenders returns the contenders of all the settings, in the order of the results.
-func (r *Report) allContenders() (all []contender) {
-	for _, s := range r.settings {
-		all = append(all, s.contenders...)
-	}
-	return all
-}
-
-// nameOf returns the name of the result with an index.
-func (r *Report) nameOf(index int) string {
-	for _, s := range r.settings {
-		if index < len(s.contenders) {
-			return s.contenders[index].name
-		}
-		index -= len(s.contenders)
-	}
-	return ""
-}

@@ -45,6 +45,11 @@ func notShown(absent []contender, why string) string {
 	return "Not shown: " + study.List(namesOf(absent)) + ", " + why + "."
 }
 
+// forLackOfRoom ends a caption that names the contenders which a limit leaves out.
+const forLackOfRoom = "for lack of room"
+
+func (s *setting) beyondLimitCaption() string { return notShown(s.beyondLimit, forLackOfRoom) }
+
 // undoneCaption warns of the contenders whose figures cover less work than their rivals'.
 func undoneCaption(contenders []contender) string {
 	names := namesOf(filter(contenders, contender.leftWorkUndone))
@@ -59,7 +64,7 @@ func (s *setting) absentFrom(c *chart, why string) string {
 	absent := filter(s.contenders, func(owner contender) bool {
 		return !slices.ContainsFunc(c.Series, func(line series) bool { return line.Name == owner.name })
 	})
-	return joinSentences(notShown(absent, why), notShown(s.beyondLimit, "for lack of room"))
+	return joinSentences(notShown(absent, why), s.beyondLimitCaption())
 }
 
 func namesOf(contenders []contender) (names []string) {

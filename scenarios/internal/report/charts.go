@@ -28,7 +28,7 @@ type chartSet struct {
 	InPage []*chart `json:"charts"`
 	Usual  int      `json:"usual"` // the length of All
 	// BySetting has the charts of each setting, as indexes into InPage. Settings share charts, such as a sweep's.
-	BySetting [][]int `json:"scenes"`
+	BySetting [][]int `json:"chartsBySetting"`
 
 	// metrics lists those that the reader can pick, with the headline first.
 	metrics []study.Metric

@@ -154,7 +154,7 @@ func severalCurvesCharts(s *setting, section study.Section) (charts []*chart) {
 	}
 	if len(charts) > 0 {
 		charts[0].Caption = joinSentences(charts[0].Caption,
-			notShown(without(s.contenders, all), withoutCurve), notShown(without(all, owners), "for lack of room"))
+			notShown(without(s.contenders, all), withoutCurve), notShown(without(all, owners), forLackOfRoom))
 	}
 	return charts
 }

@@ -16,7 +16,7 @@ const (
 	labelGap     = 2   // the space between the label of an axis and the texts of its ticks
 	panelGap     = 6   // the least space between neighbouring panels
 	barTextGap   = 4   // the space on each side of the text beside a bar
-	heightPerBar = 14
+	heightPerBar = 14  // for a name of one line
 	gridGrey     = 228
 	maxTextLines = 3 // This limits a title, and the label of an axis.
 )
@@ -75,7 +75,8 @@ func newGrid(panels []panel, shared bool, width, minPanelWidth vg.Length) *grid 
 func (g *grid) naturalFrameHeight() vg.Length {
 	const aspect, least, most = 0.54, 48, 170
 	if first := g.frames[0]; first.Kind == barChart || first.Kind == stackChart {
-		return vg.Length(heightPerBar * len(first.Y.Categories))
+		perBar := heightPerBar + lineHeight*vg.Length(first.Y.linesPerName()-1)
+		return perBar * vg.Length(len(first.Y.Categories))
 	}
 	return min(max(aspect*g.width/vg.Length(g.columns), least), most)
 }

@@ -28,8 +28,21 @@ type ruler struct {
 // newYRuler lays out the ticks of a y axis of a length.
 func newYRuler(a axis, scale plot.Axis, length vg.Length) ruler {
 	r := ruler{scale: scale, ticks: a.ticks(scale, length, roomOnYAxis)}
-	r.wrapTexts(maxNameSize, 1)
+	r.wrapTexts(maxNameSize, a.linesPerName())
 	return r
+}
+
+// linesPerName gives the lines that the longest name on a y axis takes. Only the names of bars, whose axis has no
+// label, may take several.
+func (a axis) linesPerName() int {
+	const mostLines = 5
+	lines := 1
+	if a.Label == "" {
+		for _, name := range a.Categories {
+			lines = max(lines, len(wrap(name, maxNameSize, mostLines)))
+		}
+	}
+	return lines
 }
 
 // newXRuler lays out the ticks of an x axis of a length. Names that do not fit side by side are slanted.
@@ -136,7 +149,8 @@ func (r *ruler) drawLeft(data draw.Canvas, withTexts bool) {
 		y := data.Y(r.scale.Norm(tick.Value))
 		data.StrokeLine2(blackLine(axisWidth), x, y, x-tickSize(tick), y)
 		if withTexts {
-			r.texts[i].draw(data, vg.Point{X: x - tickLength - tickTextGap, Y: y + lineHeight/2}, draw.XRight)
+			top := vg.Point{X: x - tickLength - tickTextGap, Y: y + r.texts[i].height()/2}
+			r.texts[i].draw(data, top, draw.XRight)
 		}
 	}
 }

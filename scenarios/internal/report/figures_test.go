@@ -180,3 +180,16 @@ func TestAFigureHasTheSizeThatItAsksFor(t *testing.T) {
 		t.Errorf("the content is %v points high, and so does not fill the page", content)
 	}
 }
+
+func TestALongNameOfABarIsDrawnWhole(t *testing.T) {
+	const name = "untrained-guarded (slow network, noisy run times) against heft"
+	c := &chart{Kind: barChart}
+	for range 2 {
+		c.addBar(contender{name: name}, exactCoordinate(1), "")
+	}
+	g := figure{panels: []panel{{chart: c}}}.layOut().grids[0]
+	drawn := g.frames[0].y.texts[0]
+	if strings.Join(drawn, " ") != name || drawn.height() >= g.frameSize.Y/2 {
+		t.Errorf("the name is drawn as %q, and the two bars have a height of %v", drawn, g.frameSize.Y)
+	}
+}

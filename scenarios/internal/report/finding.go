@@ -271,29 +271,12 @@ func relation(d *study.Difference) string {
 // formatHeadline writes a value of the headline metric with its unit, as in "12.5 s" or "80%".
 func (r *Report) formatHeadline(value float64) string { return formatWithUnit(r.headline, value) }
 
-func formatWithUnit(metric study.Metric, value float64) string {
-	unit := metric.Unit
-	number := study.Figure(value * displayFactor(unit))
-	if unit == "" || unit == study.Share {
-		return number + unit
-	}
-	return number + " " + unit
-}
-
 // superlative names the best value of the headline metric, as in "the lowest makespan".
 func (r *Report) superlative() string {
 	if r.headline.Better == study.Higher {
 		return "the highest " + r.headline.Title
 	}
 	return "the lowest " + r.headline.Title
-}
-
-// quoted sets off a name of several words from the sentence around it.
-func quoted(name string) string {
-	if strings.Contains(name, " ") {
-		return "“" + name + "”"
-	}
-	return name
 }
 
 func withoutSign(number string) string { return strings.TrimLeft(number, "+-") }

@@ -83,3 +83,36 @@ func oneLine(text string) string {
 	text = strings.ReplaceAll(Printable(text), "\n", " ")
 	return strings.ReplaceAll(text, "\t", " ")
 }
+
+func formatWithUnit(metric study.Metric, value float64) string {
+	return appendUnit(study.Figure(value*displayFactor(metric.Unit)), metric.Unit)
+}
+
+func appendUnit(number, unit string) string {
+	if unit == "" || unit == study.Share {
+		return number + unit
+	}
+	return number + " " + unit
+}
+
+// formatFigure is like formatWithUnit, but drops the zeros at the end of the decimals.
+func formatFigure(metric study.Metric, value float64) string {
+	text := study.Figure(study.Round(value * displayFactor(metric.Unit)))
+	if strings.Contains(text, ".") {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
+	return appendUnit(text, metric.Unit)
+}
+
+// quoted sets off a name of several words from the sentence around it.
+func quoted(name string) string {
+	if strings.Contains(name, " ") {
+		return "“" + name + "”"
+	}
+	return name
+}
+
+// formatCount writes a count that is averaged over runs. A fraction is shown only where the count is small.
+func formatCount(mean float64) string {
+	return study.Precise(study.Significant(mean, max(2, len(fmt.Sprint(int64(mean))))))
+}

@@ -9,9 +9,9 @@ import (
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
-// Grouped returns the metric that the table of groups shows. That is the headline metric if the groups have it,
-// and otherwise the first metric of the trade-off, which is a time.
-func (r *Report) Grouped() study.Metric {
+// groupedMetric returns the metric that the table of groups shows. That is the headline metric if the groups have
+// it, and otherwise the first metric of the trade-off, which is a time.
+func (r *Report) groupedMetric() study.Metric {
 	for _, result := range r.Results {
 		if result.Groups.HasMetric(r.headline.Name) {
 			return r.headline
@@ -40,7 +40,7 @@ func (r *Report) groupTable(s *setting) *table {
 	t := newTable(len(names))
 	t.addTextColumn(title, func(i int) string { return names[i] })
 	r.addGroupSizeColumn(t, s, names)
-	metric := r.Grouped()
+	metric := r.groupedMetric()
 	var shown []*study.Estimate
 	for _, c := range s.contenders {
 		var estimates []*study.Estimate
@@ -58,7 +58,7 @@ func (r *Report) groupTable(s *setting) *table {
 
 // groupHeading heads the table of groups.
 func (r *Report) groupHeading() string {
-	return capitalize(r.Grouped().Title) + " by " + r.Plan.GroupBy
+	return capitalize(r.groupedMetric().Title) + " by " + r.Plan.GroupBy
 }
 
 func (r *Report) groupColumn(c contender, metric study.Metric) column {

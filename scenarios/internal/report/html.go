@@ -66,7 +66,7 @@ func (r *Report) html(comparison *table, charts *chartSet) ([]byte, error) {
 		return nil, err
 	}
 	p := r.newPage(comparison, charts)
-	for _, figure := range r.paperFigures() {
+	for _, figure := range r.paper().figures {
 		p.PaperFigures = append(p.PaperFigures, newPageFigure(figure))
 	}
 	var out bytes.Buffer
@@ -103,7 +103,7 @@ func (r *Report) newPage(comparison *table, charts *chartSet) *page {
 		p.addSiteTables(i, s, maxRows/len(charted))
 		p.addEvaluation(i, s.withFirstContenders(min(maxRows/len(charted), maxContenders)))
 	}
-	for i, t := range r.paperTables() {
+	for i, t := range r.paper().tables {
 		shown := pageSection{Heading: r.Plan.Tables[i].Name, Caption: t.Caption, Table: newPageTable(t, t.Caption)}
 		p.PaperTables = append(p.PaperTables, shown)
 	}
@@ -140,7 +140,7 @@ func sectionAdder(position int, s *setting) func(sections *[]pageSection, t *tab
 // addEvaluation adds the tables of one setting that papers give beside their comparisons.
 func (p *page) addEvaluation(position int, s *setting) {
 	add := sectionAdder(position, s)
-	omitted := notShown(s.beyondLimit, "for lack of room")
+	omitted := s.beyondLimitCaption()
 	add(&p.AfterCharts, p.spreadTable(s), capitalize(p.headline.Title)+" over the replications",
 		joinSentences(undoneCaption(s.contenders), omitted))
 	add(&p.AfterCharts, p.trainingsTable(s), capitalize(p.headline.Title)+" under each training",
@@ -160,11 +160,10 @@ func (p *page) addSections(position int, s *setting, groupColumns int) {
 	if record := p.recordTable(s); record != nil {
 		add(&p.BeforeCharts, record, "Against the record", record.Caption)
 	}
-	add(&p.BeforeCharts, p.sensitivityTable(s), p.SensitivityHeading(), "")
+	add(&p.BeforeCharts, p.sensitivityTable(s), p.sensitivityHeading(), "")
 
 	limited := s.withFirstContenders(groupColumns)
-	heading := capitalize(p.Grouped().Title) + " by " + p.Plan.GroupBy
-	add(&p.AfterCharts, p.groupTable(limited), heading, notShown(limited.beyondLimit, "for lack of room"))
+	add(&p.AfterCharts, p.groupTable(limited), p.groupHeading(), limited.beyondLimitCaption())
 }
 
 // script joins the page's scripts. The last one starts the page.

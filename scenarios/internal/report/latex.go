@@ -25,10 +25,6 @@ const latexPreamble = `% Needs \usepackage{booktabs} and \usepackage{graphicx}.
 % A character that pdflatex cannot set is written as its code point, such as [U+65E5].
 `
 
-func latexMarkup() markup {
-	return markup{replace: newLaTeXEscaper().escape, boldFormat: `\textbf{%s}`, alignLeft: "l", alignRight: "r"}
-}
-
 // latexTableStart opens a table that is shrunk if it is wider than the page.
 // It is a format, which takes the caption and the alignments of the columns.
 const latexTableStart = `\begin{table*}
@@ -51,7 +47,7 @@ func (r *Report) latex(comparison *table) []byte {
 	ruleBetweenSettings := len(comparison.Rows) > len(r.settings)
 	var out bytes.Buffer
 	out.WriteString(latexPreamble)
-	w := &latexWriter{out: &out, markup: latexMarkup(), text: newLaTeXEscaper()}
+	w := newLaTeXWriter(&out)
 
 	caption := joinSentences(append([]string{r.Finding(), r.method()}, r.notes()...)...)
 	for _, part := range comparison.splitForPage(1) {
@@ -103,12 +99,6 @@ func (t *table) splitForPage(firstColumns int) (parts []*table) {
 	return parts
 }
 
-// writeLaTeXTable writes a table. One that is too long for a page is continued in further tables.
-func writeLaTeXTable(w io.Writer, m markup, t *table, caption string, ruleBetweenSettings bool) {
-	writer := &latexWriter{out: w, markup: m, text: newLaTeXEscaper()}
-	writer.writeTable(t, caption, ruleBetweenSettings)
-}
-
 // A latexWriter writes the tables of one document.
 type latexWriter struct {
 	out    io.Writer
@@ -118,6 +108,13 @@ type latexWriter struct {
 	label  string // This LaTeX, if any, ends the caption of the next table.
 }
 
+func newLaTeXWriter(out io.Writer) *latexWriter {
+	text := newLaTeXEscaper()
+	m := markup{replace: text.escape, boldFormat: `\textbf{%s}`, alignLeft: "l", alignRight: "r"}
+	return &latexWriter{out: out, markup: m, text: text}
+}
+
+// writeTable writes a table. One that is too long for a page is continued in further tables.
 func (w *latexWriter) writeTable(t *table, caption string, ruleBetweenSettings bool) {
 	caption, overflow := w.divideCaption(caption)
 	rows := t.Rows

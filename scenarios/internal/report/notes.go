@@ -92,10 +92,3 @@ func (r *Report) runNotes() (lines []string) {
 	}
 	return lines
 }
-
-func appendIfNew(list []string, element string) []string {
-	if slices.Contains(list, element) {
-		return list
-	}
-	return append(list, element)
-}

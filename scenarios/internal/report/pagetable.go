@@ -47,7 +47,7 @@ func newPageTable(t *table, name string) *pageTable {
 	}
 	var markdown, latex strings.Builder
 	writeMarkdownTable(&markdown, markdownMarkup(), t)
-	writeLaTeXTable(&latex, latexMarkup(), t, name, t.hasSettingsOfSeveralRows())
+	newLaTeXWriter(&latex).writeTable(t, name, t.hasSettingsOfSeveralRows())
 	shown := &pageTable{Name: name, Text: t.tabSeparated(), Markdown: markdown.String(), LaTeX: latex.String()}
 
 	pinned := max(0, slices.IndexFunc(t.Columns, func(c column) bool { return c.IsText && c.Title == "policy" }))

@@ -60,14 +60,8 @@ func (r *Report) CheckPaper() error {
 	return nil
 }
 
-// paperFigures returns the figures that the scenario names, in its order. A figure that cannot be made is no error
-// here, since that must not cost the page. It becomes a note that says what is wrong.
-func (r *Report) paperFigures() []paperFigure { return r.paper().figures }
-
-// paperTables returns the tables that the scenario names, in its order.
-func (r *Report) paperTables() []*table { return r.paper().tables }
-
-// paper makes the figures and tables that the scenario names, when it is first called.
+// paper makes the figures and tables that the scenario names, when it is first called. They are in its order.
+// One that cannot be made becomes a note that says what is wrong, so that the rest of the page is still written.
 func (r *Report) paper() *paperSet {
 	if r.madePaper != nil {
 		return r.madePaper
@@ -137,9 +131,9 @@ func (r *Report) addNamedTable(set *paperSet, source paper.Source, index int) er
 	}
 	var latex, markdown bytes.Buffer
 	latex.WriteString(latexPreamble)
+	writer := newLaTeXWriter(&latex)
 	// The name needs no escaping, since it has only letters, digits, hyphens and underscores.
-	label := `\label{tab:` + wanted.Name + `}`
-	writer := latexWriter{out: &latex, markup: latexMarkup(), text: newLaTeXEscaper(), label: label}
+	writer.label = `\label{tab:` + wanted.Name + `}`
 	writer.writeTable(made, made.Caption, true)
 	fmt.Fprintf(&markdown, "**Table:** %s\n\n", markdownMarkup().escape(made.Caption))
 	writeMarkdownTable(&markdown, markdownMarkup(), made)

@@ -16,11 +16,7 @@ type resultView struct {
 }
 
 func (r *Report) newResultView(view *paper.View) resultView {
-	v := resultView{View: view, report: r}
-	for _, s := range r.settings {
-		v.contenders = append(v.contenders, s.contenders...)
-	}
-	return v
+	return resultView{View: view, report: r, contenders: r.allContenders()}
 }
 
 func (v resultView) metric(c paper.Cell) study.Metric {

@@ -62,9 +62,9 @@ func (b *figureBuilder) onlyIntervalsAreNegative(cells []paper.Cell) bool {
 	if b.Measure() == paper.Curve || b.wanted.Y.Max != nil && *b.wanted.Y.Max <= 0 {
 		return false
 	}
-	hasNegativeValue := func(c paper.Cell) bool { return slices.Min(b.estimate(c).Values) < 0 }
+	goesBelowZero := func(c paper.Cell) bool { return hasNegativeValue(b.estimate(c)) }
 	hasNegativeInterval := func(c paper.Cell) bool { return b.pointsOf(c).whiskers.low < 0 }
-	return slices.ContainsFunc(cells, hasNegativeInterval) && !slices.ContainsFunc(cells, hasNegativeValue)
+	return slices.ContainsFunc(cells, hasNegativeInterval) && !slices.ContainsFunc(cells, goesBelowZero)
 }
 
 // newScale makes the axis for a quantity whose values have the given range. Only the axes of curves adapt their unit

@@ -145,19 +145,3 @@ func joinNeighbours(values, swept []string) (items []string) {
 	}
 	return items
 }
-
-// A grouping gathers things under names, and keeps the names in the order in which they first appear.
-type grouping[T any] struct {
-	names   []string
-	members map[string][]T
-}
-
-func (g *grouping[T]) add(name string, member T) {
-	if g.members == nil {
-		g.members = map[string][]T{}
-	}
-	if g.members[name] == nil {
-		g.names = append(g.names, name)
-	}
-	g.members[name] = append(g.members[name], member)
-}

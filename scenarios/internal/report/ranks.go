@@ -95,17 +95,14 @@ func whyNotRanked(rival contender, problems [][]entrant) string {
 // policiesByCase divides the contenders of a setting by their cases. Each is judged on the work that it left undone
 // only against the other policies of its case, since a harder case is no fault of the policy.
 func (s *setting) policiesByCase() (lists [][]contender) {
-	cases := numbering{}
+	var byCase grouping[contender]
 	for _, c := range s.contenders {
-		cases.add(caseName(c.Result))
-		if len(cases) > len(lists) {
-			lists = append(lists, nil)
-		}
-		number := cases[caseName(c.Result)]
-		lists[number] = append(lists[number], c)
+		byCase.add(caseName(c.Result), c)
 	}
-	for _, list := range lists {
-		(&setting{contenders: list}).findShortfalls()
+	for _, name := range byCase.names {
+		alone := setting{contenders: byCase.members[name]}
+		alone.findShortfalls()
+		lists = append(lists, alone.contenders)
 	}
 	return lists
 }

@@ -24,7 +24,7 @@ type Report struct {
 // A setting is one point of the sweep, with the results at that point.
 type setting struct {
 	point      map[string]any // the value of each swept key
-	name       string         // This reads like "workload.load = 0.9". It is empty if there is no sweep.
+	name       string         // This reads like "offered load = 0.9". It is empty if there is no sweep.
 	contenders []contender
 	// beyondLimit has the contenders that withFirstContenders has left out.
 	beyondLimit []contender
@@ -66,15 +66,6 @@ func New(summary *study.Summary) *Report {
 		s.findShortfalls()
 	}
 	return r
-}
-
-// A numbering numbers names from 0, in the order in which they first appear.
-type numbering map[string]int
-
-func (n numbering) add(name string) {
-	if _, known := n[name]; !known {
-		n[name] = len(n)
-	}
 }
 
 // palette returns the colours of Okabe and Ito, which people with any common kind of colour blindness can tell apart.
@@ -146,16 +137,21 @@ func anyKnown(estimates []*study.Estimate) bool {
 	return slices.ContainsFunc(estimates, func(estimate *study.Estimate) bool { return estimate != nil })
 }
 
-// firstN returns the first n elements of a list, or all of them if there are fewer.
-func firstN[T any](list []T, n int) []T { return list[:min(len(list), n)] }
-
-// filter returns a new list of the elements that pass a test.
-func filter[T any](list []T, keep func(T) bool) []T {
-	kept := list[:0:0]
-	for _, element := range list {
-		if keep(element) {
-			kept = append(kept, element)
-		}
+// allContenders returns the contenders of all the settings, in the order of the results.
+func (r *Report) allContenders() (all []contender) {
+	for _, s := range r.settings {
+		all = append(all, s.contenders...)
 	}
-	return kept
+	return all
+}
+
+// nameOf returns the name of the result with an index.
+func (r *Report) nameOf(index int) string {
+	for _, s := range r.settings {
+		if index < len(s.contenders) {
+			return s.contenders[index].name
+		}
+		index -= len(s.contenders)
+	}
+	return ""
 }

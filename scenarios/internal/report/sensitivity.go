@@ -55,7 +55,7 @@ func (r *Report) sensitivityTable(s *setting) *table {
 		return nil
 	}
 	t := newTable(len(rows))
-	t.Caption = r.SensitivityHeading() + "."
+	t.Caption = r.sensitivityHeading() + "."
 	change := column{Title: "change", Definition: "The change that is made to " + rows[0].variation.Of + "."}
 	t.addDescribedTextColumn(change, func(i int) string { return formatVariation(rows[i].variation.Change) })
 	t.addTextColumn(rows[0].variation.Of, func(i int) string {
@@ -94,8 +94,8 @@ func formatVariation(change float64) string {
 	return fmt.Sprintf("%+g%%", study.Round(100*change))
 }
 
-// SensitivityHeading heads the table of changes to an uncertain setting.
-func (r *Report) SensitivityHeading() string {
+// sensitivityHeading heads the table of changes to an uncertain setting.
+func (r *Report) sensitivityHeading() string {
 	if len(r.Sensitivity) == 0 {
 		return ""
 	}

@@ -41,7 +41,7 @@ func newSiteView(s *setting) *siteView {
 func (v *siteView) caption(more ...string) string {
 	return joinSentences(atCaption(v.name), averageCaption(v.owners), joinSentences(more...),
 		notShown(without(v.contenders, v.owners), "for which there are no sites"),
-		notShown(v.beyondLimit, "for lack of room"))
+		v.beyondLimitCaption())
 }
 
 // siteCharts divides the tasks, the energy, its cost and its carbon among the sites, and then shows the flows of tasks.
@@ -58,7 +58,7 @@ func (r *Report) siteCharts(s *setting) (charts []*chart) {
 		charts = append(charts, v.flowChart(i))
 	}
 	if last := charts[len(charts)-1]; last != nil && len(v.owners) > maxFlowCharts {
-		last.Caption = joinSentences(last.Caption, notShown(v.owners[maxFlowCharts:], "for lack of room"))
+		last.Caption = joinSentences(last.Caption, notShown(v.owners[maxFlowCharts:], forLackOfRoom))
 	}
 	return charts
 }
@@ -195,7 +195,7 @@ func (p *page) addSiteTables(position int, s *setting, rows int) {
 	}
 	v = newSiteView(s.withFirstContenders(max(1, min(rows/len(v.names), maxContenders))))
 	add := sectionAdder(position, s)
-	omitted := notShown(v.beyondLimit, "for lack of room")
+	omitted := v.beyondLimitCaption()
 	add(&p.AfterCharts, p.siteTable(v), "Each site", joinSentences(
 		"A task counts at the site that it was sent to, and the energy is all that the site's machines drew.", omitted))
 	if t := v.dataTable(); t != nil {

@@ -117,7 +117,7 @@ func (r *Report) splitChart(s *setting, split study.Split) *chart {
 	c.Heading = split.Heading
 	c.Title = split.Title
 	c.Caption = joinSentences(atCaption(s.name), averageCaption(measured), undoneCaption(measured),
-		notShown(without(s.contenders, measured), withoutValue), notShown(s.beyondLimit, "for lack of room"))
+		notShown(without(s.contenders, measured), withoutValue), s.beyondLimitCaption())
 	return c
 }
 

@@ -75,11 +75,11 @@ func newSweepAxis(key string, settings []*setting) sweepAxis {
 		}
 		points = append(points, sweepPoint{setting: s, position: value})
 	}
-	return numericSweepAxis(key, points)
+	return numericSweepAxis(points)
 }
 
 func categorySweepAxis(key string, settings []*setting) sweepAxis {
-	a := sweepAxis{axis: axis{Label: key}}
+	var a sweepAxis
 	for i, s := range settings {
 		a.Categories = append(a.Categories, formatValue(s.point[key]))
 		a.points = append(a.points, sweepPoint{setting: s, position: float64(i)})
@@ -88,7 +88,7 @@ func categorySweepAxis(key string, settings []*setting) sweepAxis {
 }
 
 // numericSweepAxis is logarithmic if the values span a wide range. Otherwise, if they are few, each value gets a tick.
-func numericSweepAxis(key string, points []sweepPoint) sweepAxis {
+func numericSweepAxis(points []sweepPoint) sweepAxis {
 	const (
 		minRatioForLog = 100
 		maxOwnTicks    = 8
@@ -96,7 +96,7 @@ func numericSweepAxis(key string, points []sweepPoint) sweepAxis {
 	)
 	slices.SortFunc(points, func(a, b sweepPoint) int { return cmp.Compare(a.position, b.position) })
 	lowest, highest := points[0].position, points[len(points)-1].position
-	a := sweepAxis{axis: axis{Label: key}, points: points}
+	a := sweepAxis{points: points}
 	a.Log = lowest > 0 && highest >= minRatioForLog*lowest
 	if !a.Log && len(points) <= maxOwnTicks {
 		for _, point := range points {

@@ -299,6 +299,6 @@ func (p *page) addTenantTables(position int, s *setting) {
 	for _, v := range p.tenantViews(s) {
 		t := v.table(rows)
 		add(&p.BeforeCharts, t, v.heading(), joinSentences(
-			joinSentences(v.findings()...), t.Caption, notShown(s.beyondLimit, "for lack of room")))
+			joinSentences(v.findings()...), t.Caption, s.beyondLimitCaption()))
 	}
 }

@@ -34,7 +34,7 @@ func (r *Report) Terminal(w io.Writer) {
 			writeLines(w, r.describeRecordByGroup(s))
 		}
 		r.writeTenants(w, s)
-		writeSection(w, r.SensitivityHeading(), s, r.sensitivityTable(s))
+		writeSection(w, r.sensitivityHeading(), s, r.sensitivityTable(s))
 	}
 }
 

@@ -31,7 +31,7 @@ func (r *Report) addTunedColumns(t *table) {
 		axis := r.Plan.TunedKeys[key]
 		head := column{Title: axis.Title, Definition: "The tuned key " + key + ".", terminalTitle: key}
 		t.addDescribedTextColumn(head, func(i int) string {
-			value, isTuned := r.Results[i].SetValues()[key]
+			value, isTuned := r.Results[i].TunedOrNearest()[key]
 			if !isTuned {
 				return "-"
 			}
@@ -65,7 +65,7 @@ func (r *Report) formatTuned(key string, value any) string {
 
 // describeTunedValues writes each value after the last part of its key, or after the whole key if that is unclear.
 func describeTunedValues(result *study.Result) string {
-	values := result.SetValues()
+	values := result.TunedOrNearest()
 	lastPart := func(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 	var parts []string
 	for _, key := range document.Keys(values) {

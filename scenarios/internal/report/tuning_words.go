@@ -54,18 +54,6 @@ func (r *Report) describeObjective() string {
 	return text
 }
 
-// formatFigure writes a value of a metric with its unit.
-func formatFigure(metric study.Metric, value float64) string {
-	text := study.Figure(study.Round(value * displayFactor(metric.Unit)))
-	if strings.Contains(text, ".") {
-		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
-	}
-	if metric.Unit == "" || metric.Unit == study.Share {
-		return text + metric.Unit
-	}
-	return text + " " + metric.Unit
-}
-
 func (r *Report) describeGoal() string {
 	return fmt.Sprintf("Each search looked for %s, in at most %s.",
 		r.describeObjective(), study.Count(r.Plan.Tuning.Budget, "run"))

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -64,10 +66,10 @@ func (s *setting) findShortfalls() {
 		if len(rivals) < 2 {
 			return
 		}
-		ablest := kind.ablest(rivals)
+		mostComplete := slices.MinFunc(rivals, kind.compareUndone)
 		for i, c := range s.contenders {
-			if c.canWin() && kind.fallsShort(c, ablest) {
-				s.contenders[i].shortfall = kind.describeShortfall(c, ablest)
+			if c.canWin() && kind.fallsShort(c, mostComplete) {
+				s.contenders[i].shortfall = kind.describeShortfall(c, mostComplete)
 			}
 		}
 	}
@@ -108,20 +110,13 @@ func (k workKind) undoneShare(c contender) float64 {
 	return undone / k.total(c.Metrics)
 }
 
-// ablest returns the first of the contenders that left the least undone.
-func (k workKind) ablest(contenders []contender) contender {
-	ablest := contenders[0]
-	for _, c := range contenders[1:] {
-		if k.undoneShare(c) < k.undoneShare(ablest) {
-			ablest = c
-		}
-	}
-	return ablest
+func (k workKind) compareUndone(a, b contender) int {
+	return cmp.Compare(k.undoneShare(a), k.undoneShare(b))
 }
 
-// fallsShort reports whether a contender left more undone than the ablest one, by enough to matter.
-func (k workKind) fallsShort(c, ablest contender) bool {
-	least := k.undoneShare(ablest)
+// fallsShort reports whether a contender left more undone than its most complete rival, by enough to matter.
+func (k workKind) fallsShort(c, mostComplete contender) bool {
+	least := k.undoneShare(mostComplete)
 	excess := k.undoneShare(c) - least
 	switch {
 	case excess <= relativeRounding:
@@ -131,7 +126,7 @@ func (k workKind) fallsShort(c, ablest contender) bool {
 	case k.done != "" && excess > undoneTolerance:
 		return true
 	default:
-		return k.clearlyLostMore(c, ablest)
+		return k.clearlyLostMore(c, mostComplete)
 	}
 }
 
@@ -151,10 +146,10 @@ func (k workKind) clearlyLostMore(c, other contender) bool {
 	return false
 }
 
-func (k workKind) describeShortfall(c, ablest contender) shortfall {
+func (k workKind) describeShortfall(c, mostComplete contender) shortfall {
 	least := "none"
-	if k.undone(ablest.Metrics) > 0 {
-		least = k.describeUndone(ablest)
+	if k.undone(mostComplete.Metrics) > 0 {
+		least = k.describeUndone(mostComplete)
 	}
 	perRun := ""
 	if len(c.Runs) > 1 {
@@ -163,7 +158,7 @@ func (k workKind) describeShortfall(c, ablest contender) shortfall {
 	return shortfall{
 		reason: fmt.Sprintf("left more %ss undone than a rival did", k.thing),
 		detail: fmt.Sprintf("left %s undone%s, where %s left %s",
-			k.describeUndone(c), perRun, quoted(ablest.name), least),
+			k.describeUndone(c), perRun, quoted(mostComplete.name), least),
 	}
 }
 
@@ -178,9 +173,4 @@ func (k workKind) describeUndone(c contender) string {
 	default:
 		return formatCount(undone) + " " + k.thing + "s"
 	}
-}
-
-// formatCount writes a count that is averaged over runs. A fraction is shown only where the count is small.
-func formatCount(mean float64) string {
-	return study.Precise(study.Significant(mean, max(2, len(fmt.Sprint(int64(mean))))))
 }

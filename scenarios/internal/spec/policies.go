@@ -126,7 +126,7 @@ func readChoice(member any, slot policies.Slot, registry []policies.Policy) (Cho
 		return Choice{}, document.Expected(
 			`a policy's name, or a table like { use = "min-min", period = "10 s" }`, member)
 	}
-	policy, err := Find(registry, slot, name)
+	policy, err := findPolicy(registry, slot, name)
 	if err != nil {
 		return Choice{}, err
 	}
@@ -138,8 +138,8 @@ func readChoice(member any, slot policies.Slot, registry []policies.Policy) (Cho
 	return choice, document.At(choice.Label, err)
 }
 
-// Find looks a policy up by name, in one slot.
-func Find(registry []policies.Policy, slot policies.Slot, name string) (policies.Policy, error) {
+// findPolicy looks a policy up by name, in one slot.
+func findPolicy(registry []policies.Policy, slot policies.Slot, name string) (policies.Policy, error) {
 	var candidates []policies.Policy
 	var names []string
 	for _, p := range registry {

@@ -22,6 +22,15 @@ func Swept(tree document.Table, canonical string) bool {
 	return false
 }
 
+// PointName names some values of dotted keys, as in "seed = 2 and workload.load = 0.9". It is empty if there are none.
+func PointName(point document.Table) string {
+	var parts []string
+	for _, key := range document.Keys(point) {
+		parts = append(parts, fmt.Sprintf("%s = %v", key, point[key]))
+	}
+	return strings.Join(parts, " and ")
+}
+
 // An axis is a swept key with its values.
 type axis struct {
 	key    string
@@ -51,8 +60,9 @@ func valuesAt(axes []axis, point int) (values, shown document.Table) {
 	return values, shown
 }
 
-func (s *Study) axes() (axes []axis, err error) {
-	sweep := document.Flatten(s.Sweep)
+// readAxes reads a table of swept keys.
+func readAxes(sweep document.Table) (axes []axis, err error) {
+	sweep = document.Flatten(sweep)
 	for _, key := range document.Keys(sweep) {
 		a, err := readAxis(key, sweep[key])
 		if err != nil {

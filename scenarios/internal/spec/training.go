@@ -51,7 +51,7 @@ func (v *TrainingVariant) Where() string {
 		names = append(names, "mix."+v.Part)
 	}
 	if len(v.Setting) > 0 {
-		names = append(names, (&Variant{Point: v.Setting}).PointName())
+		names = append(names, PointName(v.Setting))
 	}
 	return strings.Join(names, " and ")
 }
@@ -67,7 +67,7 @@ func (s *Study) TrainingVariants() ([]TrainingVariant, error) {
 	if err != nil {
 		return nil, err
 	}
-	commonAxes, err := (&Study{Sweep: sweep}).axes()
+	commonAxes, err := readAxes(sweep)
 	if err != nil {
 		return nil, document.At("sweep", err)
 	}
@@ -151,7 +151,7 @@ func readMixPart(name string, keys document.Table) (mixPart, error) {
 	if err != nil {
 		return part, err
 	}
-	part.axes, err = (&Study{Sweep: sweep}).axes()
+	part.axes, err = readAxes(sweep)
 	return part, document.At("sweep", err)
 }
 

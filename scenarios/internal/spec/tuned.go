@@ -2,7 +2,6 @@ package spec
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 type Tuned struct {
 	Label string `key:"label"`
 	Case  string `key:"case"`
-	// At names the point of the sweep, as Variant.PointName does.
+	// At names the point of the sweep, as PointName does.
 	At  string         `key:"at"`
 	Set document.Table `key:"set"`
 	// Nearest is true if no setting could win, so that these values only came nearest.
@@ -22,7 +21,7 @@ type Tuned struct {
 
 // IsFor reports whether the table is for the combination with the given label in a variant.
 func (t *Tuned) IsFor(v *Variant, label string) bool {
-	return t.Label == label && t.Case == v.CaseName() && t.At == v.PointName()
+	return t.Label == label && t.Case == v.caseName() && t.At == PointName(v.Point)
 }
 
 // TunedTable gives the [[tuned]] table that sets some values for the combination with the given label.
@@ -32,7 +31,7 @@ func (v *Variant) TunedTable(label string, values document.Table, nearest bool) 
 		table["case"] = *v.Case
 	}
 	if len(v.Point) > 0 {
-		table["at"] = v.PointName()
+		table["at"] = PointName(v.Point)
 	}
 	if nearest {
 		table["nearest"] = true
@@ -40,21 +39,12 @@ func (v *Variant) TunedTable(label string, values document.Table, nearest bool) 
 	return table
 }
 
-// CaseName is empty if the study has no cases.
-func (v *Variant) CaseName() string {
+// caseName is empty if the study has no cases.
+func (v *Variant) caseName() string {
 	if v.Case == nil {
 		return ""
 	}
 	return *v.Case
-}
-
-// PointName reads like "workload.load = 0.9 and seed = 2". It is empty if the study has no sweep.
-func (v *Variant) PointName() string {
-	var parts []string
-	for _, key := range document.Keys(v.Point) {
-		parts = append(parts, fmt.Sprintf("%s = %v", key, v.Point[key]))
-	}
-	return strings.Join(parts, " and ")
 }
 
 // Copy gives a variant that can be changed without changing this one.

@@ -27,7 +27,7 @@ func (v *Variant) Where() string {
 		parts = append(parts, fmt.Sprintf("case %q", *v.Case))
 	}
 	if len(v.Point) > 0 {
-		parts = append(parts, v.PointName())
+		parts = append(parts, PointName(v.Point))
 	}
 	if parts == nil {
 		return ""
@@ -38,7 +38,7 @@ func (v *Variant) Where() string {
 // Variants gives a list for each point of the sweep, which has a variant for each case.
 // The swept key that is first in order of name changes slowest.
 func (s *Study) Variants(tree document.Table) ([][]*Variant, error) {
-	axes, err := s.axes()
+	axes, err := readAxes(s.Sweep)
 	if err != nil {
 		return nil, document.At("sweep", err)
 	}

@@ -138,7 +138,7 @@ func (x *Execution) executeRuns(
 // pendingRuns lists the runs of the stage's shard that are not done, and counts those that are.
 func (x *Execution) pendingRuns(s stage) (pending []*Run, reused int) {
 	for position, run := range s.runs {
-		if !s.shard.Has(position) {
+		if !s.shard.has(position) {
 			continue
 		}
 		if x.done[run.ID] == nil {

@@ -31,8 +31,8 @@ type Options struct {
 // A Shard is one of Count parts of a plan's runs. The zero value stands for all the runs.
 type Shard struct{ Index, Count int }
 
-// Has reports whether the shard holds the run at the given position in the plan.
-func (s Shard) Has(position int) bool { return s.Count == 0 || position%s.Count == s.Index }
+// has reports whether the shard holds the run at the given position in the plan.
+func (s Shard) has(position int) bool { return s.Count == 0 || position%s.Count == s.Index }
 
 // An Execution is a plan, together with those of its trainings and runs that are done.
 type Execution struct {

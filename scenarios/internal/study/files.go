@@ -14,9 +14,11 @@ const (
 	folderMode  os.FileMode = 0o777
 )
 
+const jsonIndent = "  "
+
 // JSON encodes a value in the way that Virga writes it to files and to standard output.
 func JSON(value any) []byte {
-	data, err := json.MarshalIndent(value, "", "  ")
+	data, err := json.MarshalIndent(value, "", jsonIndent)
 	if err != nil {
 		panic(err) // Only NaN or infinity cannot be encoded, and a run with such a metric fails.
 	}

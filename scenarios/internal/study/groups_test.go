@@ -66,3 +66,13 @@ func TestEachGroupIsOneLineOfTheSummary(t *testing.T) {
 		t.Errorf("got %s", &text)
 	}
 }
+
+func TestASummaryWithoutGroupsIsWrittenLikeAnyJSON(t *testing.T) {
+	s := groupedSummary([]string{"a", "b"}, func(int, int) map[string]float64 { return nil })
+	s.Results[0].MissedBounds = []Bound{{Metric: "x", Relation: "<", Limit: 1}}
+	s.Sensitivity = s.Results[:1]
+	var text bytes.Buffer
+	if err := s.WriteJSON(&text); err != nil || !bytes.Equal(text.Bytes(), JSON(s)) {
+		t.Errorf("got %s and the error %v, want %s", &text, err, JSON(s))
+	}
+}

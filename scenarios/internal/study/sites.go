@@ -1,10 +1,5 @@
 package study
 
-import (
-	"math"
-	"slices"
-)
-
 // Sites has what a run measured at each of its sites, and between them.
 type Sites struct {
 	Rows  []SiteRow `json:"rows"`
@@ -49,10 +44,11 @@ func (r *Result) SiteEstimates() *SiteEstimates {
 		Flows:   map[[2]string]struct{ Tasks, Bytes float64 }{},
 		sites:   map[string]int{},
 	}
+	records := r.RecordsByRun()
 	for i, row := range r.Records[0].Sites.Rows {
 		e.Names = append(e.Names, row.Name)
 		e.sites[row.Name] = row.Sites
-		e.Metrics[row.Name] = r.estimatesOfRow(i)
+		e.Metrics[row.Name] = samplesOfRow(records, i).estimates(r.Combination)
 	}
 	runs := float64(len(r.Records))
 	for _, record := range r.Records {
@@ -67,18 +63,15 @@ func (r *Result) SiteEstimates() *SiteEstimates {
 	return e
 }
 
-// estimatesOfRow relies on every replication's having the same rows.
-func (r *Result) estimatesOfRow(row int) Estimates {
+// samplesOfRow relies on every run's having the same rows.
+func samplesOfRow(records []*Record, row int) samples {
 	values := samples{}
-	for i, record := range r.Records {
-		for name, value := range record.Sites.Rows[row].Metrics {
-			if values[name] == nil {
-				values[name] = slices.Repeat([]float64{math.NaN()}, len(r.Records))
-			}
-			values[name][i] = value
+	for position, record := range records {
+		if record != nil {
+			values.add(record.Sites.Rows[row].Metrics, position, len(records))
 		}
 	}
-	return values.estimates(Combination{})
+	return values
 }
 
 // Title gives a row's name, with the number of its sites if it has several.

@@ -25,8 +25,8 @@ type storedRun struct {
 	folder      string // where the run's files are at present
 }
 
-// Stored returns the metrics of a run in a results folder, or nil if the run is not there.
-func (p *Plan) Stored(folder, run string) map[string]float64 {
+// StoredMetrics returns the metrics of a run in a results folder, or nil if the run is not there.
+func (p *Plan) StoredMetrics(folder, run string) map[string]float64 {
 	stored := loadRun(resultsRoot(folder), runsFolder, run, p.Virga)
 	if stored == nil {
 		return nil

@@ -9,7 +9,7 @@ type Summary struct {
 	Name    string `json:"name"`
 	// Ranks is about the headline. The report fills it in, since that decides which results may compete.
 	Ranks   *Ranks    `json:"ranks,omitempty"`
-	Results []*Result `json:"results"` // These are in the order of the plan's combinations.
+	Results []*Result `json:"results,omitempty"` // These are in the order of the plan's combinations.
 
 	// Sensitivity has the results of the plan's variations.
 	Sensitivity []*Result `json:"sensitivity,omitempty"`
@@ -39,6 +39,19 @@ type Result struct {
 
 	// Records has the records of the runs that succeeded, each with the curves of the trainings that the run read.
 	Records []Record `json:"-"`
+}
+
+// RecordsByRun has an element for each of the result's Runs. That is nil for a run that failed or is missing.
+func (r *Result) RecordsByRun() []*Record {
+	records := make([]*Record, len(r.Runs))
+	succeeded := 0
+	for position, id := range r.Runs {
+		if !slices.Contains(r.Failed, id) && !slices.Contains(r.Missing, id) {
+			records[position] = &r.Records[succeeded]
+			succeeded++
+		}
+	}
+	return records
 }
 
 // Estimates has an estimate for each metric, by the metric's name.

@@ -40,7 +40,6 @@ func (b Bound) IsUpper() bool { return strings.HasPrefix(b.Relation, "<") }
 // Holds reports whether a value meets the bound.
 func (b Bound) Holds(value float64) bool {
 	// A mean of equal values may differ from them in its last bit, and must still count as being at the limit.
-	const relativeRounding = 1e-12
 	if math.Abs(value-b.Limit) <= relativeRounding*math.Abs(b.Limit) {
 		return strings.HasSuffix(b.Relation, "=")
 	}
@@ -106,8 +105,8 @@ type Trial struct {
 	Fault string `json:"fault,omitempty"`
 }
 
-// SetValues gives the values that tuning has given a combination, whether or not they are a winner's.
-func (c *Combination) SetValues() map[string]any {
+// TunedOrNearest gives the values that tuning has given a combination, whether or not they are a winner's.
+func (c *Combination) TunedOrNearest() map[string]any {
 	if c.Nearest != nil {
 		return c.Nearest
 	}

@@ -96,7 +96,7 @@ func (g *Goal) verb() string {
 }
 
 func (g *Goal) readRanges(over document.Table, in Context) error {
-	flat := flatten(over)
+	flat := document.FlattenUntil(over, describesRange)
 	for _, key := range document.Keys(flat) {
 		r, err := readRange(key, flat[key])
 		if err != nil {
@@ -109,22 +109,6 @@ func (g *Goal) readRanges(over document.Table, in Context) error {
 		g.Ranges = append(g.Ranges, r)
 	}
 	return nil
-}
-
-// flatten turns nested tables into dotted keys, and stops at a table that describes a range.
-func flatten(table document.Table) document.Table {
-	flat := document.Table{}
-	for key, value := range table {
-		inner, isTable := value.(document.Table)
-		if !isTable || len(inner) == 0 || strings.Contains(key, ".") || describesRange(inner) {
-			flat[key] = value
-			continue
-		}
-		for innerKey, innerValue := range flatten(inner) {
-			flat[key+"."+innerKey] = innerValue
-		}
-	}
-	return flat
 }
 
 func (g *Goal) readObjective(name string, in Context) error {

@@ -119,14 +119,13 @@ func (s *Search) hasGivenUp() bool {
 
 // propose adds a setting to a round, unless it has been proposed before.
 func (s *Search) propose(round []Setting, setting Setting) []Setting {
-	if s.wasProposed(setting) {
+	key := fmt.Sprint(setting)
+	if s.proposed[key] {
 		return round
 	}
-	s.proposed[fmt.Sprint(setting)] = true
+	s.proposed[key] = true
 	return append(round, setting)
 }
-
-func (s *Search) wasProposed(setting Setting) bool { return s.proposed[fmt.Sprint(setting)] }
 
 // Values gives the value of each key in a setting.
 func (s *Search) Values(setting Setting) document.Table {

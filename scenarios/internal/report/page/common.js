@@ -3,9 +3,9 @@
 // describes in JSON, and chart.go says what the fields of a chart mean. All lengths are in pixels.
 // A user's text reaches the page only as text nodes and SVG text, never as markup.
 
-// The list scenes has the indexes of each setting's charts. The first so many charts are the usual ones, which the page
-// shows without being asked.
-const { charts, usual, scenes, settings, metrics } = JSON.parse(document.getElementById("data").textContent);
+// chartsBySetting has the indexes of each setting's charts. The page shows the first charts without being asked, and
+// usual counts those.
+const { charts, usual, chartsBySetting, settings, metrics } = JSON.parse(document.getElementById("data").textContent);
 
 const fontFamily = "Helvetica, Arial, sans-serif";
 
@@ -67,6 +67,22 @@ textRuler.font = `12px ${fontFamily}`;
 
 function textWidth(text) {
   return textRuler.measureText(text).width;
+}
+
+// Breaks a text into lines of a width, after spaces and hyphens, and within a word only if that is too long.
+// If there are too many lines, it leaves out some before the last, since long names often differ only at their ends.
+function wrapText(text, width, mostLines) {
+  const fits = (line) => textWidth(line.trimEnd()) <= width;
+  const words = text.replaceAll("\n", " ").split(/(?<=[ -])/);
+  const lines = [""];
+  for (const piece of words.flatMap((word) => (fits(word) ? [word] : [...word]))) {
+    if (!fits(lines.at(-1) + piece)) {
+      lines.push("");
+    }
+    lines[lines.length - 1] += piece;
+  }
+  const kept = lines.length > mostLines ? [...lines.slice(0, mostLines - 2), "…", lines.at(-1)] : lines;
+  return kept.map((line) => line.trimEnd());
 }
 
 // Returns the ECharts option for an axis, whose direction is "horizontal" or "vertical".

@@ -133,14 +133,14 @@ function followAddress() {
   const metric = fillMenu("metric", metrics.map(({ name, title }) => [name, title]));
   fillMenu("setting", settings.map(({ id, title }) => [id, title]));
   const setting = menus.setting.selectedIndex;
-  for (const section of document.querySelectorAll("[data-scene]")) {
-    section.hidden = Number(section.dataset.scene) !== setting;
+  for (const section of document.querySelectorAll("[data-setting]")) {
+    section.hidden = Number(section.dataset.setting) !== setting;
   }
 
   // The page would jump if it became shorter while its new figures have no height yet.
   const main = document.querySelector("main");
   main.style.minHeight = `${main.offsetHeight}px`;
-  const indexes = scenes[setting];
+  const indexes = chartsBySetting[setting];
   const shown = new Set([showMetric(metric, indexes), showOtherCharts(metric, indexes), showSchedules(indexes)].flat());
   for (const [index, figure] of figures) {
     if (!shown.has(index)) {

@@ -1,7 +1,7 @@
 // A critical-difference diagram has its axis at the top, and a bent line from each mean rank to a name. The better half
 // of the names is on the left, and the rest is on the right. If the names are too long for that, all are on the left.
 
-const rankDiagram = { axisY: 70, roomForRank: 38, nameGap: 5, joinSpacing: 8, lineHeight: 13, mostLines: 3 };
+const rankDiagram = { axisY: 70, roomForRank: 38, nameGap: 5, joinSpacing: 8, lineHeight: 13, mostLines: 5 };
 
 // Decides where the parts of a diagram go.
 function layOutRanks(chart, width) {
@@ -15,12 +15,11 @@ function layOutRanks(chart, width) {
   const right = width - roomFor(widths.slice(onLeft));
   // The scale has room for the critical difference, even if that is longer than the axis.
   const perRank = (right - left) / Math.max(widths.length - 1, chart.critical);
-  // Lines break between words, so they hold less than their width.
-  const lines = widest > nameWidth ? Math.min(mostLines, Math.ceil(1.2 * widest / nameWidth)) : 1;
-  const rowHeight = lines * lineHeight + 9;
+  const names = chart.series.map((series) => wrapText(series.name, nameWidth, mostLines));
+  const rowHeight = Math.max(...names.map((lines) => lines.length)) * lineHeight + 9;
   const rowsTop = axisY + ((chart.joined ?? []).length + 2) * joinSpacing;
   const x = (rank) => left + (rank - 1) * perRank;
-  return { onLeft, nameWidth, left, right, perRank, lines, rowHeight, rowsTop, x };
+  return { onLeft, names, left, right, perRank, rowHeight, rowsTop, x };
 }
 
 function rankText(text, x, y, align, theme, more) {
@@ -58,7 +57,7 @@ function rankFrame(chart, { left, right, perRank, x }, theme) {
 }
 
 // Returns the shapes of one series. On each side, the outermost rank has the highest row, so that no two lines cross.
-function rankRival(chart, i, { onLeft, nameWidth, left, right, lines, rowHeight, rowsTop, x }, theme) {
+function rankRival(chart, i, { onLeft, names, left, right, rowHeight, rowsTop, x }, theme) {
   const { axisY, roomForRank, nameGap, lineHeight } = rankDiagram;
   const series = chart.series[i];
   const colour = colourOf(series, theme);
@@ -67,14 +66,11 @@ function rankRival(chart, i, { onLeft, nameWidth, left, right, lines, rowHeight,
     : { row: chart.series.length - 1 - i, end: right + roomForRank, sign: 1, outward: "left", inward: "right" };
   const at = x(series.x[0]);
   const y = rowsTop + (side.row + 0.5) * rowHeight;
-  const height = lines * lineHeight;
-  const wrapped = { width: nameWidth, height, lineHeight, overflow: "break", lineOverflow: "truncate" };
-  const fits = textWidth(series.name) <= nameWidth;
   return [
     rankLine([[at, axisY], [at, y], [side.end, y]], colour, 1.5),
     { type: "circle", shape: { cx: at, cy: axisY, r: 3.5 }, style: { fill: colour } },
     rankText(series.text, side.end, y - 8, side.inward, theme),
-    rankText(series.name, side.end + side.sign * nameGap, y, side.outward, theme, fits ? {} : wrapped),
+    rankText(names[i].join("\n"), side.end + side.sign * nameGap, y, side.outward, theme, { lineHeight }),
   ];
 }
 

@@ -68,7 +68,9 @@ for (const button of document.querySelectorAll("button[data-png]")) {
 
 function ganttRows(chart) {
   const unit = chart.x.label.replace("time", "");
-  const header = ["task", "machine", `start${unit}`, `end${unit}`, "cores", "wait (s)", "state", "workflow", "parents"];
+  const header = [
+    "task", "machine", `start${unit}`, `end${unit}`, chart.size, "wait (s)", "state", "workflow", "parents",
+  ];
   const rows = (chart.boxes ?? []).map((box) => [
     box.name, chart.rows[box.row ?? 0], box.at[0], box.at[1], box.size, box.wait ?? 0,
     box.state ?? "completed", box.workflow ?? "", box.parents ?? "",

@@ -1,15 +1,12 @@
 // Completes the ECharts option of a chart whose bars are made of parts, and returns the chart's height.
 function configureStacks(chart, option, view) {
-  const { theme, width } = view;
-  const heightOfAxis = 56;
-  const heightPerBar = 32;
+  const { theme } = view;
   const totals = chart.y.names.map((_, bar) => chart.series.reduce((sum, part) => sum + part.x[bar], 0));
   const legendHeight = addLegend(chart, option, view);
   option.legend.data = chart.series.map((part) => part.name);
   option.legend.selectedMode = false; // Without one of its parts, a bar would not reach its total.
-  option.xAxis = { ...option.xAxis, scale: false, splitNumber: width < 450 ? 3 : 5 };
   const texts = totals.map((total) => total.toLocaleString("en-US", { maximumSignificantDigits: 4 }));
-  option.yAxis = barAxes(chart, option, texts, view);
+  const height = addBarAxes(chart, option, texts, view);
   option.grid = { ...option.grid, top: 8, right: 8, bottom: 30 + legendHeight };
   option.series = chart.series.map((part) => ({
     type: "bar",
@@ -28,5 +25,5 @@ function configureStacks(chart, option, view) {
       ...parts.map((part) => `${part.name}: ${formatNumber(part.x[dataIndex])}`),
     ]);
   };
-  return heightOfAxis + heightPerBar * totals.length + legendHeight;
+  return height + legendHeight;
 }
