@@ -13,7 +13,7 @@ import (
 )
 
 // A Rule gives each bidder an amount: times × of^exponent, rounded up to a step, and no more than most.
-// A rule is said to be "of" the amount that its key of names, as a bid may be 1.5 times "of" the cost.
+// Its key "of" names another amount, such as the cost of the bundle, and the rule is then said to be of that amount.
 type Rule struct {
 	Times    values.Varying[values.Amount] `key:"times"`
 	Of       string                        `key:"of"`

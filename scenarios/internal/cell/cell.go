@@ -8,6 +8,7 @@ import (
 	"github.com/virga/virga/engine"
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies"
+	"github.com/virga/virga/scenarios/internal/cloud"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/draws"
 	"github.com/virga/virga/scenarios/internal/history"
@@ -203,8 +204,6 @@ func (p *Part) finish(record *study.Record) error {
 		record.Metrics["host_failures"] = failures - float64(p.machines.absentAtStart)
 	}
 	// Most of a cell is still running when the window ends, so that is no fault of a policy.
-	delete(record.Notes, stillRunning)
+	delete(record.Notes, cloud.StillRunningNote)
 	return nil
 }
-
-const stillRunning = "unfinished: still running at the end of the run"

@@ -19,7 +19,7 @@ func (s shares) of(capacity workloads.Resources) workloads.Resources {
 type limits struct{ all, production shares }
 
 // limits gives each limit that the keys leave out by one rule. It is the record's peak over the whole cell,
-// raised by the margin. The margin is needed because tasks never fill all machines to the brim at once.
+// raised by the margin. The margin is needed because tasks never fill all the machines exactly.
 //
 // A peak below the capacity counts as the capacity, unless the margin reaches that. A negative margin therefore
 // always makes the cell smaller.

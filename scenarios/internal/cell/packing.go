@@ -6,14 +6,12 @@ import (
 
 	"github.com/virga/virga/entities/cluster"
 	"github.com/virga/virga/policies"
+	"github.com/virga/virga/scenarios/internal/cloud"
 	"github.com/virga/virga/scenarios/internal/draws"
 	"github.com/virga/virga/scenarios/internal/run"
 	"github.com/virga/virga/scenarios/internal/study"
 	"github.com/virga/virga/workloads"
 )
-
-// noRoom is the note of the standing runs that the placement policy could not place.
-const noRoom = "rejected: standing load for which no machine had room"
 
 // A Packing is the part that packs a cell's standing load from scratch, as Borg's cell compaction does
 // (Verma et al., EuroSys 2015, section 5.1). The placement policy places the runs one by one at time 0,
@@ -68,12 +66,12 @@ func (p Packing) Start(r *run.Run) (run.Finish, error) {
 	standing := 0
 	r.Cloud.Amend(func(config *cluster.Config) { config.Tasks, standing = p.inPackingOrder(config.Tasks) })
 	return func(record *study.Record) error {
-		if standing > 0 && record.Metrics != nil {
+		if standing > 0 {
 			record.Metrics["pending_share"] = record.Metrics["tasks_rejected"] / float64(standing)
 		}
 		// The metric says what the first note would, and no policy can end the standing load.
-		delete(record.Notes, noRoom)
-		delete(record.Notes, stillRunning)
+		delete(record.Notes, cloud.NoRoomNote)
+		delete(record.Notes, cloud.StillRunningNote)
 		return nil
 	}, nil
 }

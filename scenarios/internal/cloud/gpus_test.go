@@ -116,3 +116,19 @@ func TestFaultsAboutGPUs(t *testing.T) {
 	}
 	s.Run("hosts=[{cores=8}]").ExpectNote("needs a GPU, and no machine has one", 6)
 }
+
+func TestALearnerThatIgnoresGPUsIsRefusedEvenIfItNeedsNoTraining(t *testing.T) {
+	s := scenariotest.New(t, "hosts = [{ gpus = 1 }]\nworkload = { count = 2, runtime = 1, gpus = 1 }")
+	for _, learner := range []string{"'random-weights'", "{use='reinforce', model='m'}"} {
+		s.ExpectRefusal("policies.scheduler="+learner, "plans by cores and memory alone")
+	}
+}
+
+func TestTasksWhoseGPUsAreTurnedOffAreOrdinaryTasks(t *testing.T) {
+	s := scenariotest.New(t, "hosts = [{ gpus = 1 }]\nworkload = { count = 2, runtime = 1, gpus = 0 }\n[tenants]")
+	o := s.Run("policies.scheduler=heft")
+	o.ExpectMetric("makespan_s", 1)
+	if record := o.Record(); record.Gantt == nil || record.Tenants.Resource != "core" {
+		t.Errorf("the chart is %v and the tenants are %v, want both by cores", record.Gantt, record.Tenants)
+	}
+}

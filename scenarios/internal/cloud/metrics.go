@@ -47,6 +47,13 @@ func (p *Part) MachineMetrics(result *cluster.Result, used platform.Used, site *
 	return metrics
 }
 
+// These are the cluster's words for what becomes of a standing load. The parts that make one leave its notes out.
+const (
+	NoRoomReason     = "standing load for which no machine had room"
+	NoRoomNote       = "rejected: " + NoRoomReason
+	StillRunningNote = "unfinished: still running at the end of the run"
+)
+
 // addNotes says why some tasks and VMs were not served.
 func addNotes(record *study.Record, result *cluster.Result) {
 	maps.Copy(record.Notes, result.Reasons)

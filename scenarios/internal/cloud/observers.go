@@ -59,7 +59,7 @@ func (p *Part) startObservers(
 	if p.schedules && p.tasks.MayHaveSeveralUsers() {
 		finishes = append(finishes, startFairness(r))
 	}
-	// The VMs of a market are not known beforehand, so they have neither rows in a chart nor a fastest one.
+	// The VMs of a market are not known beforehand, so a chart has no rows for them, and none is the fastest.
 	if p.schedules && !p.machines.Leased {
 		var paths *measure.CriticalPaths
 		if p.tasks.HasWorkflows() {

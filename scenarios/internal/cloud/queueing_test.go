@@ -1,17 +1,14 @@
 package cloud_test
 
 import (
-	"compress/gzip"
 	"encoding/csv"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/virga/virga/scenarios/internal/measure"
 	"github.com/virga/virga/scenarios/internal/scenariotest"
 	"github.com/virga/virga/scenarios/internal/testenv"
 )
@@ -27,14 +24,10 @@ output.tasks = "csv"
 func finishesByID(t *testing.T, o scenariotest.Outcome) map[string]float64 {
 	t.Helper()
 	finishes := map[string]float64{}
-	err := measure.ReadTasks(o.RunFolder(), func(row *measure.TaskRow) bool {
+	for _, row := range scenariotest.ReadTasks(t, o.RunFolder()) {
 		if row.Finish != nil {
 			finishes[row.ID] = *row.Finish
 		}
-		return true
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
 	return finishes
 }
@@ -122,15 +115,7 @@ func TestFaultsInTheOptionsOfLAS(t *testing.T) {
 
 func readGPUTable(t *testing.T, name string) (rows [][]string) {
 	t.Helper()
-	file, err := os.Open(testenv.Data(t, "gpu/"+name+".csv.gz"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	text, err := gzip.NewReader(file)
-	if err == nil {
-		rows, err = csv.NewReader(text).ReadAll()
-	}
+	rows, err := csv.NewReader(strings.NewReader(testenv.Unzipped(t, "gpu/"+name+".csv.gz"))).ReadAll()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,6 +3,7 @@ package experiment
 import (
 	"fmt"
 
+	"github.com/virga/virga/policies"
 	"github.com/virga/virga/policies/training"
 	"github.com/virga/virga/scenarios/internal/document"
 	"github.com/virga/virga/scenarios/internal/run"
@@ -37,10 +38,13 @@ func (p *planner) equipChoice(c *configuration, choice *spec.Choice, isCompared 
 		return nil
 	}
 	options, learns := choice.Options.(training.Courses)
-	if !learns {
+	// The model of a mechanism or of an uploader is checked in place of its options.
+	if !learns || options.Training().Model == "" || choice.Slot == policies.SchedulerSlot {
 		if err := c.model.CheckOptions(*choice); err != nil {
 			return document.At(keyOf(choice), err)
 		}
+	}
+	if !learns {
 		return document.At(keyOf(choice), c.model.CheckPolicy(*choice))
 	}
 	if path := options.Training().Model; path != "" {
@@ -51,9 +55,6 @@ func (p *planner) equipChoice(c *configuration, choice *spec.Choice, isCompared 
 	}
 	if options.Course(0) == nil {
 		return nil // The policy learns nothing before the runs.
-	}
-	if err := c.model.CheckOptions(*choice); err != nil {
-		return document.At(keyOf(choice), err)
 	}
 	return p.planTraining(c, choice, options, number)
 }

@@ -90,6 +90,9 @@ func (t *trainingPlanner) add(
 	if err != nil {
 		return "", err
 	}
+	if err := scenario.CheckOneDataCentre(); err != nil {
+		return "", document.At(keyOf(&learner), err)
+	}
 	if err := scenario.CheckMix(learner.Slot); err != nil {
 		return "", err
 	}

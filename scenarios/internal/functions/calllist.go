@@ -9,8 +9,7 @@ import (
 	"github.com/virga/virga/workloads/trace"
 )
 
-// A listedCall is a row of Azure's list of 2021.
-type listedCall = serverless.Call
+// This file reads Azure's list of 2021, which has a row for each call.
 
 // maxListedCalls is 25 times as many as the whole list of 2021 has. They take 1.2 GB.
 const maxListedCalls = 50_000_000
@@ -22,7 +21,7 @@ func (r *reader) readLists() error {
 	if err := r.readAll(callList, r.readList); err != nil || len(r.list) == 0 {
 		return err
 	}
-	slices.SortStableFunc(r.list, func(a, b listedCall) int { return cmp.Compare(a.Arrival, b.Arrival) })
+	slices.SortStableFunc(r.list, func(a, b serverless.Call) int { return cmp.Compare(a.Arrival, b.Arrival) })
 	// Azure's times count from the start of the trace. Those of another log may count from 1970.
 	origin := r.list[0].Arrival
 	if origin >= 0 && origin < engine.Day {
@@ -61,7 +60,8 @@ func (r *reader) readList(table *trace.Table) {
 		case len(r.list) == maxListedCalls:
 			table.Fail(-1, "there are more than the limit of 50 million calls; give them as counts by the minute")
 		}
-		r.list = append(r.list, listedCall{Arrival: end - duration, Duration: duration, Function: r.number(readID())})
+		call := serverless.Call{Arrival: end - duration, Duration: duration, Function: r.number(readID())}
+		r.list = append(r.list, call)
 	}
 }
 

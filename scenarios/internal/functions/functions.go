@@ -29,7 +29,8 @@ type model struct {
 	keys Keys
 	// trace is nil if the calls are generated.
 	trace *recording
-	// units are what has containers of its own, if there is a trace. unitOf gives the unit of each of its functions.
+	// A unit is a function or an application of the trace, whichever has containers of its own.
+	// unitOf gives the unit of each of the trace's functions.
 	units  []recordedFunction
 	unitOf []int
 

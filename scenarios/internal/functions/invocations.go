@@ -65,7 +65,8 @@ func minuteNumber(heading string) (int, error) {
 	return strconv.Atoi(strings.TrimSuffix(digits, "_0"))
 }
 
-// warnOfUnusedColumns is the only sign that the heading of the first or the last minute is damaged.
+// warnOfUnusedColumns names the first unknown column. That is the only sign of a damaged heading of the first or the
+// last minute.
 func (r *reader) warnOfUnusedColumns(table *trace.Table) {
 	known := slices.Concat(ownerHeadings, applicationHeadings, functionHeadings, []string{"trigger"})
 	for column, heading := range table.Headings() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/virga/virga/engine"
+	"github.com/virga/virga/entities/serverless"
 	"github.com/virga/virga/scenarios/extend"
 	"github.com/virga/virga/workloads/trace"
 )
@@ -15,7 +16,7 @@ import (
 type recording struct {
 	functions []recordedFunction
 	minutes   []minute
-	list      []listedCall
+	list      []serverless.Call
 
 	calls int
 	// end is that of the last minute, or of the last call in a list.
@@ -84,7 +85,8 @@ func openTable(path string) (*trace.Table, error) {
 	return trace.OpenTable(path, func(headings []string) bool { return kindOf(headings) != noTable })
 }
 
-// isTrace looks at only a few files, since the paths may as well name thousands of another trace.
+// isTrace reports whether the paths name a trace of calls.
+// It looks at only a few files, since the paths may also name thousands of files of another kind of trace.
 func isTrace(paths []string) bool {
 	const mostFiles = 8
 	files, _ := trace.Files(paths...)
@@ -176,8 +178,11 @@ func isNamedLikeATable(path string) bool {
 func (r *reader) readAll(kind tableKind, read func(*trace.Table)) error {
 	for _, path := range r.files[kind] {
 		table, err := openTable(path)
+		if err != nil {
+			return err
+		}
 		if table == nil {
-			return fmt.Errorf("%s: has changed while it was read: %w", path, err)
+			return fmt.Errorf("%s: has changed while it was read; run the command again", path)
 		}
 		read(table)
 		r.input.Files[path], err = table.Finish()

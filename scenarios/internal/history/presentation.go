@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 
+	"github.com/virga/virga/scenarios/internal/run"
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
@@ -34,7 +35,7 @@ func (p *Part) AmendPresentation(shown *study.Presentation) {
 	shown.AgainstRecord = []string{"wait_mean_s", "wait_p95_s"}
 	shown.RecordHasOtherPace = p.Tasks.ChangesPaceOfHistory()
 	if !p.IsCell {
-		shown.Add(study.Presentation{Sections: []study.Section{waitChart("Within a run", "")}})
+		shown.Add(study.Presentation{Sections: []study.Section{waitChart(run.WithinRun, "")}})
 		return
 	}
 	shown.AgainstRecord = append(shown.AgainstRecord, "requested_cpu_mean", "requested_memory_mean", "preemptions")
@@ -102,7 +103,7 @@ func chartOverTime(heading, curve, title, band string, y study.Axis) study.Secti
 		curve = ofBand(curve, band)
 		title += ", priorities " + band
 	}
-	return study.Section{Curve: curve, Heading: heading, Title: title, X: study.Axis{Title: "time", Unit: "s"}, Y: y}
+	return study.Section{Curve: curve, Heading: heading, Title: title, X: run.TimeAxis(), Y: y}
 }
 
 func loadChart(heading, curve, resource, band string) study.Section {

@@ -94,19 +94,15 @@ func TestStrandedGPUsAddUpByCauseAndByType(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	s := scenariotest.New(t, fourGPUs)
-	for changes, want := range map[string]string{
-		"until=5":                           "cannot go with until",
-		"vms=[{gpus=1}]":                    "cannot go with vms",
-		"workload.load=0.5":                 "cannot go with workload.load",
-		"hosts.0.gpus=0":                    "needs hosts with GPUs",
-		"workload={count=1, runtime=1}":     "needs tasks that ask for GPUs",
-		"workload.count=3000000":            "can offer at most",
-		"inflation.to=130":                  "inflation.to",
-		"hosts=[{nodes=[{gpus=1}]}]":        "needs the cores of each node",
-		"hosts.0.failures={mtbf=1, mttr=1}": "cannot go with hosts.failures",
-	} {
-		s.ExpectRefusal(changes, want)
-	}
+	s.ExpectRefusal("until=5", "cannot go with until")
+	s.ExpectRefusal("vms=[{gpus=1}]", "cannot go with vms")
+	s.ExpectRefusal("workload.load=0.5", "cannot go with workload.load")
+	s.ExpectRefusal("hosts.0.gpus=0", "needs hosts with GPUs")
+	s.ExpectRefusal("workload={count=1, runtime=1}", "needs tasks that ask for GPUs")
+	s.ExpectRefusal("workload.count=3000000", "can offer at most")
+	s.ExpectRefusal("inflation.to=130", "inflation.to")
+	s.ExpectRefusal("hosts=[{nodes=[{gpus=1}]}]", "needs the cores of each node")
+	s.ExpectRefusal("hosts.0.failures={mtbf=1, mttr=1}", "cannot go with hosts.failures")
 	s.ExpectFailure("workload.gpus={cycle=[0, 0]}", "no task asks for a GPU")
 	s.ExpectWarning("policies.scheduler=easy", "has no effect with [inflation]")
 }

@@ -45,7 +45,7 @@ func (in Context) Validate() error {
 	return nil
 }
 
-// firstConflict is empty if there is none.
+// firstConflict names a key that cannot go with [inflation]. It is empty if there is none.
 func (in Context) firstConflict() (key string) {
 	for _, key := range []string{"until", "vms", "changes", "cell", "market", "users", "swarm", "sites", "tenants"} {
 		if slices.Contains(in.OtherKeys, key) {

@@ -9,7 +9,7 @@ import (
 	"github.com/virga/virga/workloads"
 )
 
-// maxOffers keeps the list of offers within the memory of an ordinary computer, and a trace in memory.
+// maxOffers keeps the list of offers within the memory of an ordinary computer.
 const maxOffers = 2_000_000
 
 // An offer is a task with the GPUs that it asks for.
@@ -60,7 +60,7 @@ func inflate(offers []offer, missing workloads.GPUs, random *rand.Rand) ([]offer
 		maxOffers)
 }
 
-// thin deletes random offers until they ask for at least the excess less. The others keep their order.
+// thin deletes random offers until their GPUs add up to at least the excess. The others keep their order.
 func thin(offers []offer, excess workloads.GPUs, random *rand.Rand) []offer {
 	const deleted = -1
 	for _, i := range random.Perm(len(offers)) {

@@ -1,11 +1,8 @@
 package inflation_test
 
 import (
-	"compress/gzip"
-	"io"
 	"io/fs"
 	"math"
-	"os"
 	"strings"
 	"testing"
 
@@ -25,20 +22,7 @@ func listPath(t *testing.T, name string) string { return testenv.Data(t, "gpu/op
 
 func readLines(t *testing.T, name string) []string {
 	t.Helper()
-	file, err := os.Open(listPath(t, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	unzipped, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	text, err := io.ReadAll(unzipped)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.Fields(string(text))
+	return strings.Fields(testenv.Unzipped(t, "gpu/openb_"+name+".csv.gz"))
 }
 
 // reordered gives a list's header, and then its whole rows in the order of some names.

@@ -13,9 +13,6 @@ const (
 	allocationCurve    = "allocation"
 	closeUpCurve       = "allocation near full load"
 	closeUpFromPercent = 80
-
-	// noRoom is the reason of the offers that the placement policy could not place.
-	noRoom = "standing load for which no machine had room"
 )
 
 // Metrics describes the metrics that only an inflation experiment has.
@@ -87,7 +84,7 @@ func keepOnlyPacking(record *study.Record) {
 		isOfPacking := name == "gpu_allocated_share" || strings.HasPrefix(name, "gpu_fragmented_")
 		return isOfCloud(name) && !isOfPacking && !strings.HasPrefix(name, "tasks_")
 	})
-	delete(record.Notes, "rejected: "+noRoom)
-	delete(record.Notes, "unfinished: still running at the end of the run")
+	delete(record.Notes, cloud.NoRoomNote)
+	delete(record.Notes, cloud.StillRunningNote)
 	record.Gantt = nil
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/virga/virga/entities/cluster"
+	"github.com/virga/virga/scenarios/internal/cloud"
 	"github.com/virga/virga/scenarios/internal/run"
 	"github.com/virga/virga/scenarios/internal/study"
 	"github.com/virga/virga/workloads"
@@ -73,7 +74,7 @@ func (r *recorder) observer() cluster.Observer {
 			}
 			r.allocated.add(-1, latest.task.Need, latest.gpus)
 			// A task that no empty host could hold says nothing of the policy.
-			if outcome.Reason == noRoom && !r.anyFoundNoRoom {
+			if outcome.Reason == cloud.NoRoomReason && !r.anyFoundNoRoom {
 				r.anyFoundNoRoom = true
 				r.firstRejection = r.arrived.gpus
 			}

@@ -23,8 +23,6 @@ type Cache struct {
 	traces map[traceKey]*trace.Trace
 	// logged has the traces whose content has been logged.
 	logged map[traceKey]bool
-	bids   map[string]*trace.Bids
-	series map[string]*trace.Series
 	files  map[string][]byte
 	// computed has the results of Once.
 	computed map[any]any
@@ -43,8 +41,6 @@ func NewCache(log zerolog.Logger, formats []trace.Reader) *Cache {
 		formats:  formats,
 		traces:   map[traceKey]*trace.Trace{},
 		logged:   map[traceKey]bool{},
-		bids:     map[string]*trace.Bids{},
-		series:   map[string]*trace.Series{},
 		files:    map[string][]byte{},
 		computed: map[any]any{},
 		hashes:   map[string]string{},
@@ -59,36 +55,6 @@ func (c *Cache) FullMachine(largest func() workloads.Resources) workloads.Resour
 		c.fullMachine = largest()
 	}
 	return c.fullMachine
-}
-
-// Bids reads a file of bids. If timed, the bids also have arrivals and durations.
-func (c *Cache) Bids(path string, resources []string, timed bool) (*trace.Bids, error) {
-	key := study.Digest(path, resources, timed)
-	if c.bids[key] == nil {
-		bids, err := trace.OpenBids(path, resources, timed)
-		if err != nil {
-			return nil, err
-		}
-		c.bids[key] = bids
-		c.hashes[path] = bids.SHA256
-		c.warnAll(bids.Warnings)
-	}
-	return c.bids[key], nil
-}
-
-// Series reads a file of prices or carbon intensities.
-func (c *Cache) Series(path string, quantity trace.Quantity, column string) (*trace.Series, error) {
-	key := study.Digest(path, quantity, column)
-	if c.series[key] == nil {
-		series, err := trace.OpenSeries(path, quantity, column)
-		if err != nil {
-			return nil, err
-		}
-		c.series[key] = series
-		c.hashes[path] = series.SHA256
-		c.warnAll(series.Warnings)
-	}
-	return c.series[key], nil
 }
 
 // ModelFile is the name of a training's model in its folder.

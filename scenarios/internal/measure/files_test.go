@@ -1,7 +1,6 @@
 package measure_test
 
 import (
-	"errors"
 	"math"
 	"path/filepath"
 	"reflect"
@@ -25,18 +24,6 @@ func withThreeStates(t *testing.T) *scenariotest.Scenario {
 		"short,0,5,1,ana,9", "wide,6,5,2,,0", "=long,10,99,1,=bo,2")
 }
 
-func readTasks(t *testing.T, folder string) (rows []measure.PlainRow) {
-	t.Helper()
-	err := measure.ReadTasks(folder, func(row *measure.TaskRow) bool {
-		rows = append(rows, row.PlainRow)
-		return true
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows
-}
-
 func TestBothFormatsOfTheTaskFileAreReadBackAlike(t *testing.T) {
 	want := []measure.PlainRow{
 		{
@@ -50,7 +37,10 @@ func TestBothFormatsOfTheTaskFileAreReadBackAlike(t *testing.T) {
 		},
 	}
 	for _, format := range []string{"csv", "parquet"} {
-		rows := readTasks(t, withThreeStates(t).Run("output.tasks="+format).RunFolder())
+		var rows []measure.PlainRow
+		for _, row := range scenariotest.ReadTasks(t, withThreeStates(t).Run("output.tasks="+format).RunFolder()) {
+			rows = append(rows, row.PlainRow)
+		}
 		for i := range rows {
 			// The wording of a reason is the cluster's, so only its presence is checked.
 			if hasReason := rows[i].Reason != ""; hasReason == (rows[i].State == "completed") {
@@ -75,7 +65,8 @@ func TestATaskFileWithoutUsersAndPrioritiesIsStillRead(t *testing.T) {
 	}
 	csvFolder := scenariotest.New(t, "").WithFile("tasks.csv", "id", "a").Path("")
 	for _, folder := range []string{csvFolder, parquetFolder} {
-		if rows := readTasks(t, folder); !reflect.DeepEqual(rows, []measure.PlainRow{{ID: "a"}}) {
+		want := []measure.TaskRow{{PlainRow: measure.PlainRow{ID: "a"}}}
+		if rows := scenariotest.ReadTasks(t, folder); !reflect.DeepEqual(rows, want) {
 			t.Errorf("the rows are %+v, want only the task a", rows)
 		}
 	}
@@ -85,7 +76,7 @@ func TestReadingALongTaskFileStopsWhenAsked(t *testing.T) {
 	s := scenariotest.New(t, "hosts = [{}]\nworkload = { count = 2500, runtime = 1 }")
 	for _, format := range []string{"csv", "parquet"} {
 		folder := s.Run("output.tasks=" + format).RunFolder()
-		if rows := readTasks(t, folder); len(rows) != 2500 || *rows[2499].Finish != 2500 {
+		if rows := scenariotest.ReadTasks(t, folder); len(rows) != 2500 || *rows[2499].Finish != 2500 {
 			t.Errorf("in %s there are %d rows, want 2500 that end at 2500 s", format, len(rows))
 		}
 		read := 0
@@ -101,7 +92,7 @@ func TestReadingALongTaskFileStopsWhenAsked(t *testing.T) {
 
 func TestAMissingOrDamagedTaskFileIsAnError(t *testing.T) {
 	readAll := func(*measure.TaskRow) bool { return true }
-	if err := measure.ReadTasks(t.TempDir(), readAll); !errors.Is(err, measure.ErrNoTaskFile) {
+	if err := measure.ReadTasks(t.TempDir(), readAll); err == nil || !strings.Contains(err.Error(), "no task file") {
 		t.Errorf("an empty folder gives the error %v", err)
 	}
 	for name, text := range map[string]string{"tasks.csv": "id,start_s\n0,soon", "tasks.parquet": "not Parquet"} {

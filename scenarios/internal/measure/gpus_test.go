@@ -4,7 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/virga/virga/scenarios/internal/measure"
 	"github.com/virga/virga/scenarios/internal/scenariotest"
 	"github.com/virga/virga/scenarios/internal/study"
 )
@@ -49,12 +48,11 @@ func TestTheFilesHaveGPUs(t *testing.T) {
 	// Tasks that never arrive have their GPUs too.
 	for _, changes := range []string{"csv", "parquet", "csv; until=15; workload.interarrival=20"} {
 		var gpus []float64
-		err := measure.ReadTasks(s.Run("output.tasks="+changes).RunFolder(), func(row *measure.TaskRow) bool {
+		for _, row := range scenariotest.ReadTasks(t, s.Run("output.tasks="+changes).RunFolder()) {
 			gpus = append(gpus, row.GPUs)
-			return true
-		})
-		if err != nil || !slices.Equal(gpus, []float64{3, 0.5, 0}) {
-			t.Errorf("with %s the tasks have %v GPUs and the error is %v, want 3, 0.5 and 0", changes, gpus, err)
+		}
+		if !slices.Equal(gpus, []float64{3, 0.5, 0}) {
+			t.Errorf("with %s the tasks have %v GPUs, want 3, 0.5 and 0", changes, gpus)
 		}
 	}
 }

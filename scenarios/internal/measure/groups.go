@@ -17,7 +17,7 @@ func (g Groups) Metrics(metered bool) map[string]map[string]float64 {
 	for name, tally := range g {
 		metrics := tally.Metrics()
 		if metered {
-			metrics["energy_kwh"] = tally.KWh()
+			metrics["energy_kwh"] = tally.joules / JoulesPerKWh
 		}
 		byGroup[name] = metrics
 	}

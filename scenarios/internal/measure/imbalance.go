@@ -12,10 +12,7 @@ import (
 // mean. It leaves out the services, which take no tasks, and the VMs that never existed.
 // It has no meaning if no machine was ever busy.
 func Imbalance(c platform.Used, site *platform.Site) (degree float64, ok bool) {
-	machines := 0
-	for _, count := range site.MachineCounts() {
-		machines += count
-	}
+	machines := site.MachineCounts().Total()
 	busySeconds := make([]float64, 0, machines)
 	for i := range machines {
 		isService := i < len(site.VMs) && site.VMs[i].Utilization != nil

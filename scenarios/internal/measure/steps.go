@@ -2,7 +2,7 @@ package measure
 
 import "github.com/virga/virga/engine"
 
-// steps sums amounts by time, in steps that double in length as a run goes on. So its size is bounded.
+// steps sums amounts by time, in steps that double in length as a run goes on, so that its size is bounded.
 type steps struct {
 	// A step lasts 2 to the power of doublings times firstStep.
 	doublings int
@@ -47,7 +47,7 @@ func (m *MeanByTime) Add(at engine.Time, value float64) {
 	m.counts.add(at, 1)
 }
 
-// Points has no point for a step without values.
+// Points gives the mean in the middle of each step that has values.
 func (m *MeanByTime) Points(end engine.Time) (points [][2]float64) {
 	m.totals.reach(end)
 	m.counts.reach(end)
@@ -84,7 +84,7 @@ func (l *Level) integrateUntil(now engine.Time) {
 	}
 }
 
-// Points gives the means times a factor.
+// Points gives the mean in the middle of each step, times a factor.
 func (l *Level) Points(end engine.Time, factor float64) (points [][2]float64) {
 	l.integrateUntil(end)
 	for i, sum := range l.integral.sums {

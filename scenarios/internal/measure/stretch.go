@@ -102,7 +102,7 @@ type backlog struct {
 func (b *backlog) add(task *workloads.Task, size float64) (isPeak bool) {
 	if task.Arrival > b.latestArrival && b.outstanding > 0 {
 		// A platform with room to spare does the outstanding work in about the time of an average task.
-		// Every task comes here, and tests are quicker than min and max.
+		// Every task comes here, and comparisons are quicker than min and max.
 		rate := b.outstanding * (b.unitRate * b.tasks / b.lengths)
 		if rate > b.capacity {
 			rate = b.capacity

@@ -70,9 +70,6 @@ func (t *Tally) Deadlines() (met, missed int) {
 	return t.withDeadline - t.missedDeadline, t.missedDeadline
 }
 
-// KWh is the energy that is attributed to the tasks.
-func (t *Tally) KWh() float64 { return t.joules / JoulesPerKWh }
-
 // Metrics gives the metrics that have a meaning for these tasks.
 func (t *Tally) Metrics() map[string]float64 {
 	const nanosecondsPerSecond = 1e9

@@ -15,9 +15,6 @@ import (
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
-// ErrNoTaskFile is the error for a run that wrote no task file.
-var ErrNoTaskFile = errors.New(`the run has no task file; give the scenario output.tasks = "csv" or "parquet"`)
-
 // ReadTasks calls a function with each row of the task file in a run's folder, until that returns false.
 func ReadTasks(folder string, yield func(*TaskRow) bool) error {
 	readers := []struct {
@@ -38,7 +35,7 @@ func ReadTasks(folder string, yield func(*TaskRow) bool) error {
 		}
 		return nil
 	}
-	return ErrNoTaskFile
+	return errors.New(`the run has no task file; give the scenario output.tasks = "csv" or "parquet"`)
 }
 
 func readTaskParquet(file *os.File, yield func(*TaskRow) bool) error {

@@ -280,7 +280,7 @@ func (a *assembly) prepareUsersAndMarket() (err error) {
 	return err
 }
 
-// model puts the parts in their two orders.
+// model ends the assembly. It lists the parts both in the order in which they finish, and with the main one first.
 func (a *assembly) model() (*Model, error) {
 	m := &Model{
 		keys:     a.keys,
@@ -290,43 +290,13 @@ func (a *assembly) model() (*Model, error) {
 		market:   a.market,
 		tenants:  a.tenants,
 	}
-	// The cloud and the swarm provide what a market sells and users ask for. The providers finish first,
-	// but a study is mainly about the parts that use them.
-	var providers, consumers []run.Part
-	if a.cloud != nil {
-		providers = append(providers, a.cloud)
-	}
-	if a.cloud != nil && a.cloud.Schedules() {
+	if a.sites != nil {
+		m.explainer = a.sites
+	} else if a.cloud != nil && a.cloud.Schedules() {
 		m.explainer = a.cloud
 	}
-	if a.sites != nil {
-		providers = append(providers, a.sites)
-		m.explainer = a.sites
-	}
-	if a.history != nil {
-		providers = append(providers, a.history)
-	}
-	if a.tenants != nil {
-		providers = append(providers, a.tenants)
-	}
-	if a.cell != nil {
-		providers = append(providers, a.cell)
-	}
-	if a.keys.hasPackedCell() {
-		providers = append(providers, cell.Packing{Generated: a.cell == nil})
-	}
-	if a.swarm != nil {
-		providers = append(providers, a.swarm)
-	}
-	if a.inflation != nil {
-		consumers = append(consumers, a.inflation)
-	}
-	if a.market != nil {
-		consumers = append(consumers, a.market)
-	}
-	if a.users != nil {
-		consumers = append(consumers, a.users)
-	}
+	// The providers finish first, but a study is mainly about the parts that use them.
+	providers, consumers := a.providers(), a.consumers()
 	m.builtIn = slices.Concat(consumers, providers)
 	m.parts = slices.Concat(providers, consumers)
 	for _, part := range a.custom {
@@ -344,6 +314,46 @@ func (a *assembly) model() (*Model, error) {
 	m.memory = a.estimateMemory()
 	m.accounts = a.accounts
 	return m, nil
+}
+
+// providers lists the parts that provide the machines and the files, and the parts that measure those.
+func (a *assembly) providers() (parts []run.Part) {
+	if a.cloud != nil {
+		parts = append(parts, a.cloud)
+	}
+	if a.sites != nil {
+		parts = append(parts, a.sites)
+	}
+	if a.history != nil {
+		parts = append(parts, a.history)
+	}
+	if a.tenants != nil {
+		parts = append(parts, a.tenants)
+	}
+	if a.cell != nil {
+		parts = append(parts, a.cell)
+	}
+	if a.keys.hasPackedCell() {
+		parts = append(parts, cell.Packing{Generated: a.cell == nil})
+	}
+	if a.swarm != nil {
+		parts = append(parts, a.swarm)
+	}
+	return parts
+}
+
+// consumers lists the parts that fill, sell or ask for what the providers have.
+func (a *assembly) consumers() (parts []run.Part) {
+	if a.inflation != nil {
+		parts = append(parts, a.inflation)
+	}
+	if a.market != nil {
+		parts = append(parts, a.market)
+	}
+	if a.users != nil {
+		parts = append(parts, a.users)
+	}
+	return parts
 }
 
 // accounts puts the calls, the tasks and the bids first, because those matter most to a reader.

@@ -13,7 +13,8 @@ import (
 // replacedWarning is the warning about a metric of the program's that has the name of a built-in one.
 const replacedWarning = "the program's metric %s takes the place of another with that name"
 
-// Redescribe gives the built-in metrics of a plan that has no definitions their present titles and definitions.
+// Redescribe is for a stored plan whose metrics have no definitions, as in the first release.
+// It gives the built-in metrics their present titles and definitions.
 func Redescribe(plan *study.Plan) {
 	var resources []string
 	for _, metric := range plan.Metrics {

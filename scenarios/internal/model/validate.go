@@ -8,6 +8,11 @@ import (
 	"github.com/virga/virga/scenarios/internal/swarm"
 )
 
+const (
+	noMachines    = "there is nothing to run tasks on; add [[hosts]] or [[vms]]"
+	oneDataCentre = "is for one data centre, and cannot go with [[sites]]; remove one of them"
+)
+
 // validate looks for conflicts between the tables of a scenario. It changes nothing and reads no file.
 // submitted says whether a part of the program submits tasks.
 func (k *Keys) validate(submitted bool) error {
@@ -39,7 +44,7 @@ func (k *Keys) validate(submitted bool) error {
 	machines := k.platformKeys()
 	hasOtherPart := k.Users != nil || k.Market != nil || k.Swarm != nil || k.customTables != nil
 	if machines.Empty() && !hasOtherPart {
-		return errors.New("there is nothing to run tasks on; add [[hosts]] or [[vms]]")
+		return errors.New(noMachines)
 	}
 	if err := machines.Validate(); err != nil {
 		return err
@@ -55,7 +60,7 @@ func (k *Keys) validateHostUser(submitted bool) error {
 	const cannotShare = "cannot share the hosts with [%s]; remove one of them"
 	switch {
 	case k.Sites != nil:
-		return document.Errorf(k.hostUser, "is for one data centre, and cannot go with [[sites]]; remove one of them")
+		return document.Errorf(k.hostUser, oneDataCentre)
 	case k.Market != nil:
 		return document.Errorf("market", cannotShare, k.hostUser)
 	case k.Cell != nil:
@@ -73,7 +78,6 @@ func (k *Keys) validateHostUser(submitted bool) error {
 
 // validateWithSites leaves the checks of the machines to the sites, each of which checks its own.
 func (k *Keys) validateWithSites(submitted bool) error {
-	const oneDataCentre = "is for one data centre, and cannot go with [[sites]]; remove one of them"
 	switch {
 	case k.Market != nil:
 		return document.Errorf("market", oneDataCentre)
@@ -87,7 +91,7 @@ func (k *Keys) validateWithSites(submitted bool) error {
 	case submitted:
 		return document.Errorf("sites", "cannot take the tasks that a part submits; make that part a source of tasks")
 	case k.platformKeys().Empty():
-		return errors.New("there is nothing to run tasks on; add [[hosts]] or [[vms]], each with its site")
+		return errors.New(noMachines + ", each with its site")
 	}
 	if err := k.validateOutput(false); err != nil {
 		return err
@@ -177,7 +181,7 @@ func (k *Keys) validateWorkload(submitted bool) error {
 		return document.At("workload", k.Workload.Validate(k.Until > 0))
 	}
 	if machines.Empty() {
-		return errors.New("there is nothing to run tasks on; add [[hosts]] or [[vms]]")
+		return errors.New(noMachines)
 	}
 	// A trace may turn out to be one of VMs, which the services then follow.
 	if k.Workload.Trace == nil && machines.HasServices() && !machines.HasWorkers() {

@@ -77,11 +77,7 @@ func (k *Keys) gpusDrawPower() bool {
 	return slices.ContainsFunc(types, func(name string) bool { return k.GPUs.typeOf(name).Power != nil })
 }
 
-// gpuTypeOf gives a group's type of GPU, as the hosts spell it. VMs that name none have that of the first hosts.
-func (k *Keys) gpuTypeOf(g *Group) string {
-	return k.spellingOf(g.GPUType)
-}
-
+// spellingOf gives a type of GPU as the hosts spell it. VMs that name none have that of the first hosts.
 func (k *Keys) spellingOf(gpuType string) string {
 	isVMsDefault := gpuType == "" && !slices.ContainsFunc(k.Hosts, Hosts.hasUnnamedGPUs)
 	for i := range k.Hosts {
@@ -139,7 +135,7 @@ func (k *Keys) validateGPUs() error {
 			return document.Errorf(key+".gpus", "are taken from the hosts, which have none; give the hosts gpus too")
 		case vms.GPUType == "" && len(onHosts) > 1 && !slices.Contains(onHosts, ""):
 			return document.Errorf(key, "needs a gpu_type, since the hosts have %s", strings.Join(onHosts, " and "))
-		case !slices.Contains(onHosts, k.gpuTypeOf(vms)):
+		case !slices.Contains(onHosts, k.spellingOf(vms.GPUType)):
 			return document.Errorf(key+".gpu_type", "no host has GPUs of the type %q", vms.GPUType)
 		}
 	}
@@ -171,7 +167,7 @@ func (k *Keys) fitGPUs(count int, gpuType string, hasCurve bool) (f gpuFitting) 
 }
 
 func (k *Keys) gpusOf(g *Group, hasCurve bool) gpuFitting {
-	return k.fitGPUs(g.GPUs, k.gpuTypeOf(g), hasCurve)
+	return k.fitGPUs(g.GPUs, k.spellingOf(g.GPUType), hasCurve)
 }
 
 // metersVMs reports whether power is metered at the VMs, and not at the hosts.
@@ -199,17 +195,17 @@ func (f gpuFitting) withIdleWatts(curve cluster.Power) cluster.Power {
 
 // GPUs gives the number of devices on the hosts or, where there are none, on the VMs.
 func (s *Site) GPUs() (devices int) {
-	for _, part := range s.Parts {
-		devices += part.GPUs()
-	}
-	if s.Parts != nil {
-		return devices
-	}
-	for i := range s.Hosts {
-		devices += countOf(s.Hosts[i].GPUs)
-	}
-	for i := range s.VMs {
-		if len(s.Hosts) == 0 {
+	switch {
+	case s.Parts != nil:
+		for _, part := range s.Parts {
+			devices += part.GPUs()
+		}
+	case len(s.Hosts) > 0:
+		for i := range s.Hosts {
+			devices += countOf(s.Hosts[i].GPUs)
+		}
+	default:
+		for i := range s.VMs {
 			devices += countOf(s.VMs[i].GPUs)
 		}
 	}

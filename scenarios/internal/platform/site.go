@@ -17,6 +17,7 @@ const (
 )
 
 // A Site is the machines of one run, with every varying value drawn.
+// In a scenario with [[sites]], the run has one for all the machines together, whose Parts are those of each site.
 type Site struct {
 	cluster.Platform
 	HostCounts, VMCounts Counts

@@ -28,7 +28,7 @@ func (s *Site) HourlyPrice(id cluster.MachineID) float64 {
 	return s.Tariffs[id].HourlyPrice
 }
 
-// Used is a cluster, or a federation of them.
+// Used says how the machines of a run have been used. It is a cluster, or a federation of them.
 type Used interface {
 	Machines() int
 	Usage(cluster.MachineID) cluster.Usage

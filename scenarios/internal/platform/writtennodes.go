@@ -35,10 +35,9 @@ func (n *Nodes) Check() error {
 }
 
 func listNodes(written []Nodes) (nodes []trace.Node, err error) {
-	const mostNodes = 2_000_000
 	for _, n := range written {
-		if len(nodes)+n.Count > mostNodes {
-			return nil, fmt.Errorf("are more than the limit of %d hosts; lower the counts", mostNodes)
+		if len(nodes)+n.Count > values.MaxCount {
+			return nil, fmt.Errorf("are more than the limit of %d hosts; lower the counts", values.MaxCount)
 		}
 		size := workloads.Resources{Cores: workloads.CoresOf(float64(n.Cores)), Memory: workloads.Bytes(n.Memory)}
 		nodes = append(nodes, slices.Repeat([]trace.Node{{Size: size, GPUs: n.GPUs, GPUType: n.GPUType}}, n.Count)...)

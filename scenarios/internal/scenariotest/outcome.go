@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/virga/virga/scenarios/internal/experiment"
+	"github.com/virga/virga/scenarios/internal/measure"
 	"github.com/virga/virga/scenarios/internal/study"
 )
 
@@ -75,6 +76,18 @@ func (o Outcome) ExpectMetric(name string, want float64) {
 	o.ExpectMetrics(Metrics{name: want})
 }
 
+// ExpectNear checks that the run has a metric, and that it is within a tolerance of the wanted value.
+func (o Outcome) ExpectNear(name string, want, tolerance float64) {
+	o.t.Helper()
+	got, measured := o.Record().Metrics[name]
+	isClose := math.Abs(got-want) <= tolerance
+	if !measured {
+		o.t.Errorf("with %q there is no %s, want %v", o.changes, name, want)
+	} else if !isClose {
+		o.t.Errorf("with %q %s is %v, want %v ± %v", o.changes, name, got, want, tolerance)
+	}
+}
+
 // ExpectGroup is ExpectMetrics for the metrics of one group.
 func (o Outcome) ExpectGroup(group string, want Metrics) {
 	o.t.Helper()
@@ -125,6 +138,19 @@ func (o Outcome) ExpectHeadline(want string) {
 
 // RunFolder is the folder with the run's files.
 func (o Outcome) RunFolder() string { return filepath.Join(o.Folder, "runs", o.Results[0].Runs[0]) }
+
+// ReadTasks gives the rows of the task file in a run's folder.
+func ReadTasks(t testing.TB, folder string) (rows []measure.TaskRow) {
+	t.Helper()
+	err := measure.ReadTasks(folder, func(row *measure.TaskRow) bool {
+		rows = append(rows, *row)
+		return true
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
 
 // ExpectFile checks all the lines of one of the run's files. It allows for rounding in the last digits of a number.
 func (o Outcome) ExpectFile(name string, lines ...string) {

@@ -125,7 +125,7 @@ func expectTasksFrom(t *testing.T, o scenariotest.Outcome, want metrics) {
 func TestSitesFromAFile(t *testing.T) {
 	s := onEquator(t)
 	o := s.Run("workload.origin='west'; " + only("station-2"))
-	expectNear(t, o, "response_mean_s", 2*111.195e-5, 1e-8)
+	o.ExpectNear("response_mean_s", 2*111.195e-5, 1e-8)
 	expectAccount(t, o, "From stations.csv, Virga read 3 places. They are the sites of the group “station”.")
 	expectAccount(t, s.Run("sites.station.count=2"), "The first 2 are the sites")
 	s.ExpectRefusal("sites.station.count=4", "stations.csv has only 3 places")

@@ -23,7 +23,7 @@ type latencyTable struct {
 	positions []int
 }
 
-// readLatencyTable gives nil if the path is empty.
+// readLatencyTable reads the file, and finds the sites in it. It gives nil if the path is empty.
 func readLatencyTable(path string, sites []place, cache *inputs.Cache) (*latencyTable, error) {
 	if path == "" {
 		return nil, nil
@@ -69,7 +69,7 @@ func (t *latencyTable) unknown(name string) string {
 	return fmt.Sprintf("%.600s", err)
 }
 
-// positionOf may be called on nil, which has no site.
+// positionOf gives a site's position among the file's names. The table may be nil, and then has no site.
 func (t *latencyTable) positionOf(site int) int {
 	if t == nil {
 		return notInTable
@@ -82,7 +82,7 @@ func (t *latencyTable) governs(from, to int) bool {
 	return t != nil && (t.positions[from] != t.positions[to] || t.positions[from] == notInTable)
 }
 
-// way takes the given bandwidth where the table has none.
+// way gives the way between two sites. It has the given bandwidth where the table has none.
 func (t *latencyTable) way(from, to int, bandwidth float64) way {
 	roundTrip, ownBandwidth, ok, err := t.Between(t.positions[from], t.positions[to])
 	return way{roundTrip: roundTrip, bandwidth: cmp.Or(ownBandwidth, bandwidth), hasRoundTrip: ok && err == nil}

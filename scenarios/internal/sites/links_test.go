@@ -70,8 +70,8 @@ func TestCoordinatesGiveALatency(t *testing.T) {
 	s := scenariotest.New(t, tree)
 	// From the pole to the equator is a quarter of a great circle, 10,007.543 km.
 	const apart = "workload.origin='north'; sites.north.coordinates=[90, 0]; sites.south.coordinates=[0, 77]; "
-	expectNear(t, s.Run(apart+only("south")), "response_mean_s", 0.1+0.10007543, 1e-8)
-	expectNear(t, s.Run(apart+only("south")+"; wan.round_trip_per_km='0.02 ms'"), "response_mean_s", 0.30015087, 1e-8)
+	s.Run(apart+only("south")).ExpectNear("response_mean_s", 0.1+0.10007543, 1e-8)
+	s.Run(apart+only("south")+"; wan.round_trip_per_km='0.02 ms'").ExpectNear("response_mean_s", 0.30015087, 1e-8)
 }
 
 func TestALatencyThatIsLeftOutAmongOthersIsPointedOut(t *testing.T) {

@@ -168,7 +168,6 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 	s.ExpectRefusal("sites.cloud.policies.scheduler='fsfs'", `sites.cloud.policies.scheduler: unknown policy "fsfs"`)
 	s.ExpectRefusal("sites.cloud.policies.broker='home'", "is one for all the sites")
 	s.ExpectRefusal("sites.cloud.policies.scheduler=['fcfs', 'sjf']", "must be one policy")
-	s.ExpectRefusal("policies.scheduler='reinforce'", "cannot be trained on several sites")
 	s.ExpectRefusal("policies.scheduler='recorded'", "cannot go with [[sites]]")
 	s.ExpectRefusal("policies.broker={use='closest', sites='sky'}", `unknown site "sky"`)
 	s.ExpectRefusal("workload.standing_load=true", "cannot go with [[sites]]")
@@ -176,13 +175,9 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 
 func TestKeysForSitesNeedSites(t *testing.T) {
 	s := scenariotest.New(t, busyCentre)
-	for changes, key := range map[string]string{
-		"hosts.0.site='a'":       "hosts.node.site",
-		"wan.round_trip=1":       "wan",
-		"workload.input='1 MB'":  "workload.input",
-		"output.group_by='site'": "output.group_by",
-	} {
-		s.ExpectRefusal(changes, key+": needs sites")
-	}
+	s.ExpectRefusal("hosts.0.site='a'", "hosts.node.site: needs sites")
+	s.ExpectRefusal("wan.round_trip=1", "wan: needs sites")
+	s.ExpectRefusal("workload.input='1 MB'", "workload.input: needs sites")
+	s.ExpectRefusal("output.group_by='site'", "output.group_by: needs sites")
 	s.ExpectRefusal("policies.broker='home'", "has nothing to decide")
 }

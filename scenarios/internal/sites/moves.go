@@ -100,7 +100,7 @@ func (w *walker) stay(p *path) {
 func (w *walker) placeAt(p *path, now engine.Time) int {
 	for p.leaves <= now && p.leaves < engine.Horizon {
 		w.state = p.state
-		// The last site stands in for the present one, so that every other site is as likely.
+		// A draw of the present site counts as one of the last site, so that all the other sites are equally likely.
 		last := len(w.visited) - 1
 		next := w.visited[w.random.IntN(last)]
 		if next == p.site {

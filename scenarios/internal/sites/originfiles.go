@@ -75,7 +75,7 @@ func (p *Part) usersAt(path string) (users int) {
 	return users
 }
 
-// describePoints takes the distance from each point that is used to its site.
+// describePoints says how a file's points are used. The argument has the distance from each point to its site.
 func (o origin) describePoints(kilometres []float64) []string {
 	takers := "The tasks come from them in turn."
 	if o.source.HasUsers() {

@@ -75,7 +75,7 @@ func TestAnOutputFollowsItsUserOrIsLost(t *testing.T) {
 	s.Run(oneMove + "; wan.when_user_moves='lose'").ExpectMetrics(metrics{"tasks_failed": 1, "lost_share": 1})
 
 	// Users move at a mean rate of 0.6/300 + 0.4/100 a second, and few move twice in the 10 s of a task.
-	expectNear(t, s.Run(moving+"; wan.when_user_moves='lose'"), "lost_share", 0.0565, 0.005)
+	s.Run(moving+"; wan.when_user_moves='lose'").ExpectNear("lost_share", 0.0565, 0.005)
 }
 
 func TestUsersTakeTheSamePathsUnderEveryBroker(t *testing.T) {

@@ -53,6 +53,10 @@ type site struct {
 	policies run.LineUp
 }
 
+func (s *site) hasPrice() bool  { return s.energy.Price != nil }
+func (s *site) hasCarbon() bool { return s.energy.Carbon != nil }
+func (s *site) isMetered() bool { return s.machines.Metered() }
+
 // A Setting is what the sites need to know of the rest of their scenario.
 type Setting struct {
 	Seed     uint64
@@ -238,4 +242,16 @@ func (p *Part) Accounts() (accounts []inputs.Account) {
 		seen[digest] = true
 		return isRepeat
 	})
+}
+
+// anySite reports whether some site with machines passes a test.
+func (p *Part) anySite(test func(*site) bool) bool {
+	return slices.ContainsFunc(p.withMachines, func(number int) bool { return test(&p.sites[number]) })
+}
+
+// groupHasMachines reports whether some site of a [[sites]] table has machines.
+func (p *Part) groupHasMachines(table int) bool {
+	members := p.places.named[table]
+	i, _ := slices.BinarySearch(p.withMachines, members[0])
+	return i < len(p.withMachines) && p.sites[p.withMachines[i]].table == table
 }

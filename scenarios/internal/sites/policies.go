@@ -65,9 +65,10 @@ func (s *site) checkOptions(options any) error {
 	return s.errorIn(s.cloud.CheckOptions(options))
 }
 
-// CheckOptions refuses a policy that needs something which a site lacks.
+// CheckOptions refuses a learner that is yet to be trained, and a policy that needs something which a site lacks.
 func (p *Part) CheckOptions(options any) error {
-	if learner, ok := options.(training.Courses); ok && learner.Training().Model == "" {
+	learner, learns := options.(training.Courses)
+	if learns && learner.Training().Model == "" && learner.Course(0) != nil {
 		return errors.New(`cannot be trained on several sites; train it on one data centre with "virga train", ` +
 			"and give its model")
 	}

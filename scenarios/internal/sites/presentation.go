@@ -39,7 +39,7 @@ var definitions = map[string]string{
 	"wan_transfer_gb": "This is the size of all the inputs and outputs that were sent from one site to another.",
 }
 
-// Presentation is that of one cloud, with the failed share beside the response, since refusing tasks flatters that.
+// Presentation is that of one cloud. It puts the failed share beside the response, which refusing tasks would lower.
 func (p *Part) Presentation() study.Presentation {
 	shown := p.whole.Presentation()
 	response := slices.IndexFunc(shown.Metrics, func(m study.Metric) bool { return m.Name == "response_mean_s" })

@@ -168,23 +168,16 @@ interarrival = { exponential = "1 s" }
 runtime = { uniform = ["0 s", "16 s"] }
 `
 
-func expectNear(t *testing.T, o scenariotest.Outcome, metric string, want, tolerance float64) {
-	t.Helper()
-	if got := o.Record().Metrics[metric]; !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %v, want %v ± %v", metric, got, want, tolerance)
-	}
-}
-
 // The tolerances are about three standard errors of one run.
 func TestOverflowFollowsErlangsFormula(t *testing.T) {
 	s := scenariotest.New(t, overflow)
-	expectNear(t, s.Run("policies.broker='spill'; hosts.cloud.cores=1000"), "offloaded_share", 0.121661, 0.004)
+	s.Run("policies.broker='spill'; hosts.cloud.cores=1000").ExpectNear("offloaded_share", 0.121661, 0.004)
 	spilled := s.Run("sites.edge.when_full='spill'")
-	expectNear(t, spilled, "refused_share", 0.009101, 0.001)
-	expectNear(t, spilled, "spilled_share", 0.121661-0.009101, 0.004)
+	spilled.ExpectNear("refused_share", 0.009101, 0.001)
+	spilled.ExpectNear("spilled_share", 0.121661-0.009101, 0.004)
 	twoEdges := "sites.edge.when_full='spill'; sites.cloud.when_full='spill'; hosts.cloud.cores=10; " +
 		"workload.origin=['edge', 'cloud']; workload.interarrival={exponential='0.5 s'}"
-	expectNear(t, s.Run(twoEdges), "failed_share", 0.064411, 0.003)
+	s.Run(twoEdges).ExpectNear("failed_share", 0.064411, 0.003)
 }
 
 func TestMaxTasksBoundsAQueue(t *testing.T) {

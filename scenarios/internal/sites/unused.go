@@ -29,10 +29,6 @@ func (p *Part) UnusedKeys() (warnings []string) {
 	return append(warnings, p.leftOut("power curve", "energy", (*site).isMetered)...)
 }
 
-func (s *site) hasPrice() bool  { return s.energy.Price != nil }
-func (s *site) hasCarbon() bool { return s.energy.Carbon != nil }
-func (s *site) isMetered() bool { return s.machines.Metered() }
-
 func (s *site) firstKeyForMachines() string {
 	switch {
 	case s.keys.Energy != cloud.Energy{}:
@@ -45,17 +41,6 @@ func (s *site) firstKeyForMachines() string {
 		return "when_full"
 	}
 	return ""
-}
-
-func (p *Part) groupHasMachines(table int) bool {
-	members := p.places.named[table]
-	i, _ := slices.BinarySearch(p.withMachines, members[0])
-	return i < len(p.withMachines) && p.sites[p.withMachines[i]].table == table
-}
-
-// anySite reports whether some site with machines passes a test.
-func (p *Part) anySite(test func(*site) bool) bool {
-	return slices.ContainsFunc(p.withMachines, func(number int) bool { return test(&p.sites[number]) })
 }
 
 // leftOut warns if only some sites have what a total needs, since moving tasks to the others would look like a saving.

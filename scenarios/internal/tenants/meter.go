@@ -118,7 +118,7 @@ func (m *meter) taskEnds(o *cluster.Outcome) {
 	}
 }
 
-// figures may be called once, when the run has ended.
+// figures adds each tally to its account's, and gives the rows. It must be called only once, when the run has ended.
 func (m *meter) figures(end engine.Time) *study.Tenants {
 	for id := len(m.tenants) - 1; id > 0; id-- {
 		m.tallies[m.tenants[id].Account].add(m.tallies[id])

@@ -31,20 +31,13 @@ const (
 // capacityOf sums the machines that run tasks. It has no memory if some machine's has no limit.
 func capacityOf(site *platform.Site) (total amounts) {
 	isUnlimited := false
-	add := func(h *cluster.Hardware) {
+	for i := range site.Machines() {
+		h := site.Machine(i)
 		total[cores] += h.Cores.Float()
 		total[memory] += float64(h.Memory)
 		isUnlimited = isUnlimited || h.Memory == 0
 		if h.GPUs != nil {
 			total[gpus] += float64(h.GPUs.Count)
-		}
-	}
-	for i := range site.VMs {
-		add(&site.VMs[i].Hardware)
-	}
-	for i := range site.Hosts {
-		if len(site.VMs) == 0 {
-			add(&site.Hosts[i].Hardware)
 		}
 	}
 	if isUnlimited {

@@ -118,7 +118,9 @@ func TestAQuotaHoldsTheTasksOfWorkflowsAndStartsNoVMs(t *testing.T) {
 	s := scenariotest.New(t, sources)
 	const workflow = "workload={workflows={count=2, tasks=10}}; tenants.user_quota.tasks=1"
 	s.Run(workflow).ExpectMetric("tasks_completed", 20)
-	s.ExpectRefusal(workflow+"; policies.scheduler='heft'", "cannot keep to the quotas")
+	for _, planner := range []string{"'heft'", "{use='reinforce', per_workflow=true}", "{use='reinforce', model='m'}"} {
+		s.ExpectRefusal(workflow+"; policies.scheduler="+planner, "cannot keep to the quotas")
+	}
 
 	const pool = "workload={count=8, runtime='1 h', start=10}; vms=[{cores=1, count=1, scale={min=1, max=8}}]; " +
 		"tenants.user_quota.tasks=1; policies.autoscaler='queue-length'"

@@ -80,7 +80,8 @@ func (t *tree) keysOfUser(name string) Member {
 	return t.keys.Users[t.sources[name]]
 }
 
-// addQuotas gives the common quota one owner for all, so that the notes of a run have one reason and not one a user.
+// addQuotas lists the quotas of the accounts and the users. The common quota has the same owner, "each user", for all
+// of them, so that a run has one note about it, and not one for each user.
 func (t *tree) addQuotas() {
 	for id, tenant := range t.tenants {
 		if tenant.IsAccount {

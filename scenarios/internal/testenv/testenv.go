@@ -4,6 +4,8 @@
 package testenv
 
 import (
+	"compress/gzip"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,6 +28,25 @@ func Data(t testing.TB, name string) string {
 		skipOrFail(t, "the third-party data ../shared/data/"+name)
 	}
 	return path
+}
+
+// Unzipped returns the text in a gzip file of third-party data.
+func Unzipped(t testing.TB, name string) string {
+	t.Helper()
+	file, err := os.Open(Data(t, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	unzipped, err := gzip.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := io.ReadAll(unzipped)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
 
 // Program returns the path of a program on the PATH.

@@ -62,12 +62,7 @@ func (p *Part) StartFeeling(r *run.Run, afterStep func(last bool)) (*FeelingBidd
 		}
 		afterStep(last)
 	}
-	failOnError := func(err error) {
-		if err != nil {
-			r.Fail(err)
-		}
-	}
-	f.stream.users, err = market.NewUsers(r.Engine, population, adviser, failOnError)
+	f.stream.users, err = market.NewUsers(r.Engine, population, adviser, r.Fail)
 	return f, err
 }
 

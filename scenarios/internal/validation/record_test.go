@@ -26,13 +26,6 @@ func replay(t *testing.T, paths []string, set ...string) outcome {
 	return run(t, scenario)
 }
 
-func expectNear(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if got < want-tolerance || got > want+tolerance {
-		t.Errorf("%s is %v, want %v within %v", what, got, want, tolerance)
-	}
-}
-
 func TestRecordedGivesTheWaitsOfRealJobLogs(t *testing.T) {
 	for name, want := range map[string]struct{ wait, jobs float64 }{
 		"swf/DAS2-fs1-2003-1.swf.gz":         {757.5237, 38_293},
@@ -43,15 +36,15 @@ func TestRecordedGivesTheWaitsOfRealJobLogs(t *testing.T) {
 		"slurm/sacct-all-fields-2021-01.txt": {90_108, 2},
 	} {
 		o := replay(t, []string{testenv.Data(t, "traces/"+name)}, "policies.scheduler=recorded")
-		expectNear(t, name+": the mean wait", o.metric(0, "wait_mean_s"), want.wait, fourDecimals)
-		expectNear(t, name+": the jobs", o.metric(0, "tasks_measured"), want.jobs, 0)
+		within(t, name+": the mean wait", o.metric(0, "wait_mean_s"), want.wait, fourDecimals)
+		within(t, name+": the jobs", o.metric(0, "tasks_measured"), want.jobs, 0)
 	}
 }
 
 // With cores to spare, each job of Alibaba takes as long as its longest chain of tasks.
 func TestAlibabaJobsTakeTheirCriticalPaths(t *testing.T) {
 	o := replay(t, []string{testenv.Data(t, "traces/alibaba2018")}, "policies.scheduler=fcfs", "hosts.pool.cores=9e6")
-	expectNear(t, "the mean response of a job", o.metric(0, "workflow_response_mean_s"), 243.0658, fourDecimals)
+	within(t, "the mean response of a job", o.metric(0, "workflow_response_mean_s"), 243.0658, fourDecimals)
 }
 
 func labelsOf(o outcome) (labels []string) {
@@ -92,13 +85,13 @@ func TestTheDefaultReplayOfGoogle2011(t *testing.T) {
 			figures = recorded.Metrics
 		}
 		for i, name := range names {
-			expectNear(t, "recorded "+band+" "+name, figures[name].Mean, want[i], fourDecimals)
+			within(t, "recorded "+band+" "+name, figures[name].Mean, want[i], fourDecimals)
 		}
 	}
 	waits := map[float64]bool{}
 	for i := range o.Results {
 		waits[o.metric(i, "wait_mean_s")] = true
-		expectNear(t, "the runs", o.metric(i, "tasks_completed")+o.metric(i, "tasks_unfinished"), 271_074, 0)
+		within(t, "the runs", o.metric(i, "tasks_completed")+o.metric(i, "tasks_unfinished"), 271_074, 0)
 	}
 	if len(waits) != len(o.Results) {
 		t.Errorf("the policies have only the waits %v", waits)
@@ -109,9 +102,9 @@ func TestOneRuleForTheLimitsSuitsEveryWindow(t *testing.T) {
 	for parts := 1; parts <= 3; parts++ {
 		o := replay(t, google2011(t, parts), "cell.sensitivity=0", `policies.scheduler=["priority", "recorded"]`)
 		ratio := func(name string) float64 { return o.metric(0, name) / o.metric(1, name) }
-		expectNear(t, "the rejected runs", o.metric(0, "tasks_rejected"), 0, 0)
-		expectNear(t, "the CPU over the recorded", ratio("requested_cpu_mean"), 1, 0.02)
-		expectNear(t, "the memory over the recorded", ratio("requested_memory_mean"), 1, 0.02)
+		within(t, "the rejected runs", o.metric(0, "tasks_rejected"), 0, 0)
+		within(t, "the CPU over the recorded", ratio("requested_cpu_mean"), 1, 0.02)
+		within(t, "the memory over the recorded", ratio("requested_memory_mean"), 1, 0.02)
 		if wait := ratio("wait_mean_s"); wait < 1.0/3 || wait > 3 {
 			t.Errorf("on %d parts the mean wait is %v times the recorded one", parts, wait)
 		}

@@ -123,7 +123,7 @@ func (s *Source) describeRescaling() []string {
 	return []string{"The tasks were rescaled to " + study.List(ranges) + "."}
 }
 
-// describeOtherMachine says so if a job log is run on another number of cores than it was recorded on.
+// describeOtherMachine gives a sentence if a job log is run on another number of cores than it was recorded on.
 func (s *Source) describeOtherMachine(site *platform.Site) []string {
 	var cores float64
 	for i := range site.Machines() {

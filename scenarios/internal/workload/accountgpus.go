@@ -51,7 +51,8 @@ func (s *Source) describeUseOfGPUs() (sentences []string) {
 	return sentences
 }
 
-// emptiness says so if a trace of GPUs, replayed at its own pace, leaves the cluster nearly empty.
+// emptiness gives a clause that says that a trace of GPUs, replayed at its own pace, leaves the cluster nearly empty.
+// It gives nothing if that is not so.
 func (w *Workload) emptiness(site func() *platform.Site, setting Setting) (clause string) {
 	if len(w.sources) != 1 || w.keys.Pace != (Pace{}) || setting.IgnoresTimes {
 		return ""

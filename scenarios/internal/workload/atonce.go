@@ -10,6 +10,7 @@ func (w *Workload) AtOnce() (independent, inWorkflows int) {
 		isForced := s.AtOnce || w.keys.AtOnce
 		switch {
 		case s.IsTrace() || s.extension != nil:
+			// The keys do not say when these tasks arrive.
 		case s.Workflows != nil:
 			workflows := 1
 			if isForced || !isPaced && !s.Workflows.Interarrival.Given() {
@@ -17,6 +18,7 @@ func (w *Workload) AtOnce() (independent, inWorkflows int) {
 			}
 			inWorkflows += workflows * values.RoundCount(s.Workflows.Tasks.SampleMean())
 		case s.Count == 0 || s.Window != Window{}:
+			// The keys do not say how many of these tasks a run has.
 		case isForced || !isPaced && s.Preset == "" && !s.Interarrival.Given():
 			independent += s.Count
 		}

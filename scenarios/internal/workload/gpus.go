@@ -50,14 +50,14 @@ func (k *GPUKeys) gang() workloads.Gang {
 	return workloads.OneMachine
 }
 
-func (s *Source) hasGPUs() bool { return s.GPUs.Given() || s.usesTraceGPUs }
+func (s *Source) hasGPUs() bool { return s.GPUs.Given() && !s.TurnGPUsOff() || s.usesTraceGPUs }
 
 // HasGPUs reports whether some tasks may ask for GPUs.
 func (w *Workload) HasGPUs() bool { return slices.ContainsFunc(w.sources, (*Source).hasGPUs) }
 
 // checkGPUs refuses keys that have no GPUs to be about, and types that the scenario does not know.
 func (s *Source) checkGPUs(machines *platform.Platform) error {
-	if key := values.FirstGiven(s.GPUKeys); key != "" && !s.hasGPUs() {
+	if key := values.FirstGiven(s.GPUKeys); key != "" && !s.hasGPUs() && !s.TurnGPUsOff() {
 		return document.Errorf(key, "is for tasks with GPUs; give them some, like gpus = 1")
 	}
 	if s.SpreadSlowdown.Given() && s.gang() != workloads.Pooled && !s.poolsTraceGangs() {
@@ -65,7 +65,7 @@ func (s *Source) checkGPUs(machines *platform.Platform) error {
 	}
 	known := machines.GPUTypes()
 	for _, name := range s.typeNames() {
-		if slices.ContainsFunc(known, func(other string) bool { return strings.EqualFold(name, other) }) {
+		if containsType(known, name) {
 			continue
 		}
 		if known == nil {
@@ -75,6 +75,11 @@ func (s *Source) checkGPUs(machines *platform.Platform) error {
 			name, strings.Join(known, ", "))
 	}
 	return document.At("trace", s.checkTraceGPUTypes(known))
+}
+
+// containsType reports whether a list has a type of GPU, in upper or lower case.
+func containsType(types []string, name string) bool {
+	return slices.ContainsFunc(types, func(other string) bool { return strings.EqualFold(name, other) })
 }
 
 // gpuNeeds gives the function that says what one of the source's tasks asks of GPUs. It is nil if none asks for any.

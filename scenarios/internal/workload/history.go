@@ -1,13 +1,8 @@
 package workload
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 
-	"github.com/virga/virga/engine"
-	"github.com/virga/virga/scenarios/internal/document"
-	"github.com/virga/virga/scenarios/internal/study"
 	"github.com/virga/virga/workloads"
 	"github.com/virga/virga/workloads/trace"
 )
@@ -31,9 +26,6 @@ func (b Bands) Of(priority int16) trace.Band {
 	}
 	return b[b.Position(priority)]
 }
-
-// Recorded is the source's trace. It is nil unless the tasks are read from a trace.
-func (s *Source) Recorded() *trace.Trace { return s.trace }
 
 // Bands is empty unless the source is a Borg trace.
 func (s *Source) Bands() Bands { return s.bands }
@@ -69,39 +61,3 @@ func (w *Workload) changesPaceOfHistory(s *Source) bool {
 func (w *Workload) HasBands() bool {
 	return slices.ContainsFunc(w.sources, func(s *Source) bool { return s.bands != nil })
 }
-
-// Err gives the error that some streamed trace has met in its file, or nil.
-func (w *Workload) Err() error {
-	for _, source := range w.sources {
-		if source.IsTrace() && source.trace.Err() != nil {
-			return source.trace.Err()
-		}
-	}
-	return nil
-}
-
-// CellPeriod gives the period of a cell that the source replays, from the opening of the trace's window.
-func (s *Source) CellPeriod() (from, to engine.Time) {
-	_, length := s.trace.Window()
-	return s.Window.From, min(length, cmp.Or(s.Window.To, engine.Horizon), s.Window.From.Add(s.cellUntil))
-}
-
-// prepareCell checks that the trace has a window, and that the scenario's period lies within it.
-func (s *Source) prepareCell(until engine.Time) error {
-	s.cellUntil = cmp.Or(until, engine.Horizon)
-	_, length := s.trace.Window()
-	if length == 0 || !s.trace.Relative() {
-		return document.At("trace", errors.New("a [cell] needs Borg's task_events or instance_events, "+
-			"with their resource requests"))
-	}
-	from, to := s.CellPeriod()
-	if from >= to {
-		return document.Errorf("window", "begins after the trace's window, which lasts %s s",
-			study.Figure(length.Seconds()))
-	}
-	s.rows.First = s.trace.Before(from)
-	s.rows.End = s.trace.Before(to + engine.Nanosecond)
-	return nil
-}
-
-func (s *Source) isCell() bool { return s.cellUntil > 0 }

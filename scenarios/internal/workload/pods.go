@@ -14,7 +14,7 @@ import (
 const InflationAdvice = `to fill a cluster with the pods, as the published study does, run the inflation experiment, ` +
 	`scenarios/papers/fgd.toml, which "virga new fgd" copies`
 
-// preparePods must come after the trace has been read.
+// preparePods decides whether the replay leaves pods out. The trace must have been read.
 func (s *Source) preparePods(setting Setting) error {
 	neverRan := int(s.trace.Facts["pods_never_run"])
 	if neverRan == 0 || setting.IgnoresTimes {
@@ -40,20 +40,10 @@ func (s *Source) withoutPodsThatNeverRan(tasks workloads.Workload) workloads.Wor
 	if !s.leavesOutPods {
 		return tasks
 	}
-	return func() workloads.Source {
-		all := tasks()
-		return workloads.SourceFunc(func(task *workloads.Task) bool {
-			for all.Next(task) {
-				if !s.trace.NeverRan(task.ID) {
-					return true
-				}
-			}
-			return false
-		})
-	}
+	return without(tasks, func(task *workloads.Task) bool { return s.trace.NeverRan(task.ID) })
 }
 
-// podsLeftOut counts those among some rows.
+// podsLeftOut counts the pods in some rows that the replay leaves out.
 func (s *Source) podsLeftOut(rows values.Rows) (count int) {
 	for row := rows.First; s.leavesOutPods && row < rows.End; row++ {
 		if s.trace.NeverRan(int32(row)) {

@@ -55,15 +55,11 @@ func TestUsersAreDividedAmongSources(t *testing.T) {
 
 func TestFaultsInAPopulation(t *testing.T) {
 	s := scenariotest.New(t, twoUsers)
-	for changes, want := range map[string]string{
-		"workload.interarrival=0":                           "needs the time between one user's tasks",
-		"workload.active=5":                                 "has only one of active and pause",
-		"workload.active=0; workload.pause=1":               "would almost never send a task",
-		"workload={count=1, runtime=1, pause=1}":            "workload.pause: is about each user",
-		"workload={count=1, preset='das2-like', users=2}":   "is only for single tasks",
-		"workload.user_share=1":                             "is for one of several sources",
-		sharedUsers + "; workload.sources.a.user_share=0.5": "have a user_share of 1.25 in all",
-	} {
-		s.ExpectRefusal(changes, want)
-	}
+	s.ExpectRefusal("workload.interarrival=0", "needs the time between one user's tasks")
+	s.ExpectRefusal("workload.active=5", "has only one of active and pause")
+	s.ExpectRefusal("workload.active=0; workload.pause=1", "would almost never send a task")
+	s.ExpectRefusal("workload={count=1, runtime=1, pause=1}", "workload.pause: is about each user")
+	s.ExpectRefusal("workload={count=1, preset='das2-like', users=2}", "is only for single tasks")
+	s.ExpectRefusal("workload.user_share=1", "is for one of several sources")
+	s.ExpectRefusal(sharedUsers+"; workload.sources.a.user_share=0.5", "have a user_share of 1.25 in all")
 }

@@ -76,3 +76,18 @@ func (w *Workload) withWarmup(tasks workloads.Workload, share float64) workloads
 	// The small term keeps a product such as 0.29 × 100 from being rounded down to 28.
 	return tasks.Warmup(int(share*float64(arriving.Demand().Tasks) + 1e-9))
 }
+
+// without leaves out the tasks that pass a test.
+func without(tasks workloads.Workload, isUnwanted func(*workloads.Task) bool) workloads.Workload {
+	return func() workloads.Source {
+		source := tasks()
+		return workloads.SourceFunc(func(task *workloads.Task) bool {
+			for source.Next(task) {
+				if !isUnwanted(task) {
+					return true
+				}
+			}
+			return false
+		})
+	}
+}

@@ -51,20 +51,6 @@ func (w *Workload) SplitFollowers(tasks workloads.Workload) (workloads.Workload,
 		}
 		earlier[jobName{task.Source, source.trace.TaskName(task.ID)}] = keyOf(task)
 	}
-	others := without(tasks, isFollower)
+	others := without(tasks, func(task *workloads.Task) bool { return isFollower[keyOf(task)] })
 	return others, func(ended *workloads.Task) []workloads.Task { return followers[keyOf(ended)] }
-}
-
-func without(tasks workloads.Workload, unwanted map[taskKey]bool) workloads.Workload {
-	return func() workloads.Source {
-		source := tasks()
-		return workloads.SourceFunc(func(task *workloads.Task) bool {
-			for source.Next(task) {
-				if !unwanted[keyOf(task)] {
-					return true
-				}
-			}
-			return false
-		})
-	}
 }

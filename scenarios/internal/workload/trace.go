@@ -130,3 +130,16 @@ func (w *Workload) Windows() (fewest int) {
 func (w *Workload) RepeatsTrace() bool {
 	return slices.ContainsFunc(w.sources, func(s *Source) bool { return s.IsTrace() && s.Window.Tasks == 0 })
 }
+
+// Recorded is the source's trace. It is nil unless the tasks are read from a trace.
+func (s *Source) Recorded() *trace.Trace { return s.trace }
+
+// Err gives the error that some streamed trace has met in its file, or nil.
+func (w *Workload) Err() error {
+	for _, source := range w.sources {
+		if source.IsTrace() && source.trace.Err() != nil {
+			return source.trace.Err()
+		}
+	}
+	return nil
+}

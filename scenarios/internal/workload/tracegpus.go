@@ -2,7 +2,6 @@ package workload
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/virga/virga/scenarios/internal/draws"
@@ -14,8 +13,8 @@ import (
 
 // prepareTraceGPUs decides whether the tasks ask for the GPUs that the trace gives them.
 //
-// Scenarios whose machines have no GPUs replayed task CSVs and sacct exports before Virga knew of GPUs, and must keep
-// their results. The tables of Philly and ITP were then read as task CSVs.
+// If no machine has GPUs, those of a task CSV or a sacct export are ignored, and the tables of Philly and ITP are read
+// as task CSVs. Scenarios that were written for the first release depend on both.
 func (s *Source) prepareTraceGPUs(options trace.Options, setting Setting) (err error) {
 	hasGPUs, fault := s.trace.HasGPUs()
 	if !hasGPUs || s.TurnGPUsOff() {
@@ -54,12 +53,12 @@ func (s *Source) poolsTraceGangs() bool {
 
 // checkTraceGPUTypes refuses a type that the trace names, and that the scenario does not know.
 func (s *Source) checkTraceGPUTypes(known []string) error {
-	if !s.IsTrace() || !s.hasGPUs() || s.TurnGPUsOff() || s.GPUTypes != nil {
+	if !s.IsTrace() || !s.hasGPUs() || s.GPUTypes != nil {
 		return nil
 	}
 	names, places := s.trace.GPUTypes()
 	for i, name := range names {
-		if slices.ContainsFunc(known, func(other string) bool { return strings.EqualFold(name, other) }) {
+		if containsType(known, name) {
 			continue
 		}
 		has := "no machine has a gpu_type"

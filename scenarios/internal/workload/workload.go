@@ -141,9 +141,6 @@ func (w *Workload) AddSubmitter(name string) uint16 {
 // Sources lists the scenario's sources.
 func (w *Workload) Sources() []*Source { return w.sources }
 
-// HasSubmitters reports whether some part submits tasks.
-func (w *Workload) HasSubmitters() bool { return len(w.submitters) > 0 }
-
 // AllSources lists the scenario's sources and then the submitters, so that a task's Source is an index into the list.
 func (w *Workload) AllSources() []*Source { return slices.Concat(w.sources, w.submitters) }
 
@@ -169,7 +166,7 @@ func (w *Workload) MostTasks() (n int64) {
 
 // IsStream reports whether tasks arrive over time, and not all at once.
 func (w *Workload) IsStream(site *platform.Site) bool {
-	if w.HasSubmitters() {
+	if len(w.submitters) > 0 {
 		return true
 	}
 	const sample = 100_000

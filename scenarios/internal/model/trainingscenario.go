@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/virga/virga/scenarios/internal/auction"
@@ -105,4 +106,12 @@ func (t *TrainingScenario) CheckNoLeakage(evaluated *Model) error {
 		return nil
 	}
 	return t.market.CheckNoLeakage(evaluated.market, t.TrainsOnTasksOf(evaluated), evaluated.FairTrainingAdvice())
+}
+
+// CheckOneDataCentre refuses a training that has sites, since only a cloud gives a learner episodes.
+func (t *TrainingScenario) CheckOneDataCentre() error {
+	if slices.ContainsFunc(t.models(), func(m *Model) bool { return m.keys.Sites != nil }) {
+		return errors.New("cannot be trained on several sites; keep [[sites]] out of [training]")
+	}
+	return nil
 }
