@@ -75,8 +75,7 @@ const (
 	daxHead     = `<adag><job id="first" runtime="1"/>`
 )
 
-// fileLimits are the limits on the size and the structure of a file. Those on origins, on Parquet and on models are
-// left to the tests of their readers.
+// fileLimits are the limits on the size of a text file.
 func fileLimits() []limit {
 	file := func(name string, value float64, scenario string, write func(string, int) error) limit {
 		return limit{name: "file: " + name, value: value, scenario: scenario, write: write, seconds: fillingSeconds}
@@ -132,6 +131,9 @@ func fileLimits() []limit {
 			pattern{"sn,cpu_milli,memory_mib,gpu,model\n", "n#,1000,1024,0,\n", ""}),
 		input("accounts of a trace", 1e6, "hosts = [{ gpus = 1 }]\nworkload.trace = 'input'", 0,
 			pattern{"arrival,runtime,gpus,account\n", "#,1,1,a#\n", ""}),
+		input("origins of a trace", 1e5, tracedTasks, 0, pattern{"arrival,runtime,origin\n", "#,1,o#\n", ""}),
+		input("pieces of 65,535 bytes in an XML comment", 256, tracedTasks, 0,
+			pattern{daxHead + "<!--", strings.Repeat("x", 65_535), "--></adag>"}),
 		input("places", 1e7, oneHost+oneTask+"sites = [{ name = 's', trace = 'input', count = 2 }]", 0,
 			pattern{"latitude,longitude\n", "1,2\n", ""}),
 		input("pairs of a table of latencies", 1<<22, oneHost+oneTask+twoSites+"wan.trace = 'input'", 1,

@@ -22,6 +22,10 @@ type limit struct {
 	write func(folder string, value int) error
 	// seconds is the CPU time after which the run gets Ctrl-C. If it is 0, that is briefSeconds.
 	seconds float64
+	// isLeast says that the values beyond the limit are the lower ones.
+	isLeast bool
+	// isFaulty says that the input is the costliest one within the limit, and is refused for some other fault.
+	isFaulty bool
 }
 
 const (
@@ -41,7 +45,8 @@ func (b *bench) limits() error {
 	if runtime.GOOS != "linux" {
 		return errors.New("the part limits needs Linux")
 	}
-	for _, l := range slices.Concat(sizeLimits(), keyLimits(), optionLimits(), fileLimits()) {
+	for _, l := range slices.Concat(sizeLimits(), keyLimits(), periodLimits(), optionLimits(), fileLimits(),
+		structureLimits()) {
 		if err := b.tryLimit(l); err != nil {
 			return err
 		}
@@ -64,14 +69,22 @@ func (b *bench) tryLimit(l limit) error {
 	if err != nil {
 		return err
 	}
-	b.report(target{"no dump", at.isClean() && at.ending != refused}, "%s at %v %v", l.name, plain(l.value), at)
+	isAccepted := at.ending != refused || l.isFaulty
+	b.report(target{"no dump", at.isClean() && isAccepted}, "%s at %v %v", l.name, plain(l.value), at)
 
-	beyond, err := b.runAt(l, max(l.value+1, math.Nextafter(l.value, math.Inf(1))))
+	beyond, err := b.runAt(l, l.justBeyond())
 	if err != nil {
 		return err
 	}
 	b.report(beyond.hasError(), "    and beyond it %v", beyond)
 	return nil
+}
+
+func (l limit) justBeyond() float64 {
+	if l.isLeast {
+		return l.value * 0.99
+	}
+	return max(l.value+1, math.Nextafter(l.value, math.Inf(1)))
 }
 
 func plain(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
@@ -86,7 +99,7 @@ func (b *bench) runAt(l limit, value float64) (cappedRun, error) {
 	if strings.Contains(l.scenario, "tune.") {
 		command = "tune"
 	}
-	return b.runCapped(folder, after(cmp.Or(l.seconds, briefSeconds)), command, "s.toml")
+	return b.runCapped(folder, after(cmp.Or(l.seconds, briefSeconds)), command, "s.toml", "--allow-exec")
 }
 
 // folderFor makes a folder with the scenario s.toml and its inputs.

@@ -52,6 +52,10 @@ func sizeLimits() []limit {
 			"vms = [{ count = $ }]\nworkload.workflows.tasks = 5\npolicies.scheduler = 'reinforce'"),
 		sized("tasks of reinforce, with 1,000 machines and 10 rollouts", 1333,
 			heterogeneousVMs+"workload.workflows.tasks = $\npolicies.scheduler = { use = 'reinforce', rollouts = 10 }"),
+		sized("tasks of reinforce's graph state, with 1,000 machines and 10 rollouts", 800, heterogeneousVMs+
+			"workload.workflows.tasks = $\npolicies.scheduler = { use = 'reinforce', rollouts = 10, state = 'graph' }"),
+		{name: "sites that each start a program", value: 64, isFaulty: true, scenario: oneTask + "hosts = [{}]\n" +
+			"sites = [{ name = 's', count = $ }]\npolicies.scheduler = { use = 'external', command = ['true'] }"},
 		sized("tasks of an inflation", 2e6,
 			"hosts = [{ gpus = 8 }]\nworkload = { count = $, runtime = 1, gpus = 1 }\n[inflation]"),
 		sized("bidders", 1e7, bidRules+"market.capacity_per_bidder.cpu = 1\nmarket.bidders = $"),
@@ -101,7 +105,11 @@ func keyLimits() (limits []limit) {
 		"migration.copies 1000 vms = [{ utilization = 0.5 }]\nmigration.copies = $")
 	add("until = 1\nworkload = { preset = 'borg-like', count = 100 }\nhosts = [{ cores = 64, memory = '256 GiB' }]\n",
 		"cell.cpu_limit 100", "cell.memory_limit 100", "cell.production_cpu_limit 100",
-		"cell.production_memory_limit 100")
+		"cell.production_memory_limit 100", "cell.margin 10", "cell.sensitivity 10 cell.sensitivity = [$]")
+	add(aNetwork+aWorkflow+"network.contention = true\n", "network.tolerance 0.1")
+	add(aWorkflow+"policies.scheduler = 'reinforce'\n", "training.mix.a.weight 1e9")
+	add(bidRules+someUsers+"hosts = [{ cores = 9 }]\nmarket.period = 1\nmarket.duration = 1\nuntil = 100\n",
+		"users.penalty.price 1e6", "users.penalty.loss 1e6", "users.penalty.delay 1e6")
 	add(oneHost+someTasks+twoSites, "wan.round_trip 1e6")
 	add(oneHost+someTasks+"tune.minimize = 'wait_mean_s'\ntune.over = { 'hosts.0.count' = [1, 9] }\n",
 		"tune.budget 1e5", "tune.replications 1000")
@@ -117,6 +125,22 @@ func keyLimits() (limits []limit) {
 		"swarm.opponents.random 1e9")
 	add(aSwarm, "swarm.slots 254", "swarm.neighbours 127")
 	add(someCalls+"functions.count = 10\nhosts = [{ cores = 1e7, memory = '9 GB' }]\n", "functions.cores 1e6")
+	return limits
+}
+
+// periodLimits are the shortest periods of all that works in rounds.
+func periodLimits() (limits []limit) {
+	const services = aNetwork + "until = '1 d'\nhosts = [{ count = 2, power = { idle = 1, peak = 2 } }]\n"
+	for _, c := range [][2]string{
+		{"a market", bidRules + someTasks + "market.capacity.cpu = 9\nmarket.period = $"},
+		{"a consolidator", services + "vms = [{ utilization = 0.2 }]\nmigration = {}\n" +
+			"policies.consolidation = { use = 'threshold', period = $ }"},
+		{"an autoscaler", someTasks + "vms = [{ scale.max = 9 }]\n" +
+			"policies.autoscaler = { use = 'queue-length', period = $ }"},
+		{"HGT", services + someTasks + "policies.scheduler = { use = 'hgt-marl-cs-pso', pools = 1, period = $ }"},
+	} {
+		limits = append(limits, limit{name: "period of " + c[0], value: 0.001, isLeast: true, scenario: c[1]})
+	}
 	return limits
 }
 
