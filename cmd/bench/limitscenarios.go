@@ -187,6 +187,8 @@ func scenarioWithOption(policy policies.Policy, key string) string {
 	switch key {
 	case "temperature":
 		choice += "policies.service.explore = 'softmax'"
+	case "signal_unit":
+		choice += "policies.scheduler.signal = 'carbon'"
 	case "refit":
 		return choice + bidRules + "market.capacity.cpu = 9\nmarket.period = 1\n" + someTasks
 	}
