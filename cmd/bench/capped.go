@@ -69,6 +69,7 @@ func (b *bench) runCapped(folder string, isDue func(cpuSeconds float64) bool, ar
 	var stderr bytes.Buffer
 	cmd.Dir = folder
 	cmd.Stderr = &stderr
+	forgetOwnPeak()
 	if err := cmd.Start(); err != nil {
 		return cappedRun{}, err
 	}

@@ -19,7 +19,7 @@ func (b *bench) checkEstimates() error {
 		{name: "tasks", scenario: oneHost + "workload = { count = 1e7, runtime = 1 }"},
 		{name: "workflows", scenario: oneHost + "until = 1\nworkload.workflows = { count = 5000, tasks = 100 }"},
 		{name: "bidders", scenario: bidRules + "market.capacity_per_bidder.cpu = 1\nmarket.bidders = 1.5e6\n" +
-			"market.work_limit = 0"},
+			"policies.auction = 'g-vmpac-ii'"},
 		{name: "users", scenario: "users = { count = 3e6, steps = 2, radius = 1 }\npolicies.service = 'random'"},
 		{name: "peers", scenario: aNetwork + "until = 1\nswarm = { peers = 5e4, pieces = 2000, size = '1 GB' }"},
 	} {

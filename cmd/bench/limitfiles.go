@@ -131,7 +131,8 @@ func fileLimits() []limit {
 			pattern{"sn,cpu_milli,memory_mib,gpu,model\n", "n#,1000,1024,0,\n", ""}),
 		input("accounts of a trace", 1e6, "hosts = [{ gpus = 1 }]\nworkload.trace = 'input'", 0,
 			pattern{"arrival,runtime,gpus,account\n", "#,1,1,a#\n", ""}),
-		input("origins of a trace", 1e5, tracedTasks, 0, pattern{"arrival,runtime,origin\n", "#,1,o#\n", ""}),
+		{name: "file: origins of a trace", value: 1e5, scenario: tracedTasks + twoSites, isFaulty: true,
+			write: pattern{"arrival,runtime,origin\n", "#,1,o#\n", ""}.compressed(0)},
 		input("pieces of 65,535 bytes in an XML comment", 256, tracedTasks, 0,
 			pattern{daxHead + "<!--", strings.Repeat("x", 65_535), "--></adag>"}),
 		input("places", 1e7, oneHost+oneTask+"sites = [{ name = 's', trace = 'input', count = 2 }]", 0,
@@ -176,8 +177,8 @@ func (b *bench) tryEndlessInputs() error {
 		{name: "two queues at once", scenario: overload + "policies.scheduler = ['sjf', 'round-robin']"},
 		{name: "a queue of workflows",
 			scenario: oneHost + "workload.workflows = { count = 1e7, tasks = 100, interarrival = 0.001 }"},
-		{name: "a queue of calls",
-			scenario: "functions = { count = 1, span = 1e6, period = 0.001, duration = 9, max_containers = 1 }"},
+		{name: "calls that do not end",
+			scenario: "functions = { count = 1, span = 1e6, period = 0.001, duration = 1e6 }"},
 	} {
 		l.name = "endless: " + l.name
 		l.seconds = fillingSeconds

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -45,6 +46,10 @@ func (b *bench) limits() error {
 	if runtime.GOOS != "linux" {
 		return errors.New("the part limits needs Linux")
 	}
+	// A shell has a job in the background ignore Ctrl-C. Handling it here keeps Virga from inheriting that.
+	if signal.Ignored(os.Interrupt) {
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	}
 	for _, l := range slices.Concat(sizeLimits(), keyLimits(), periodLimits(), optionLimits(), fileLimits(),
 		structureLimits()) {
 		if err := b.tryLimit(l); err != nil {
@@ -59,7 +64,7 @@ func (b *bench) limits() error {
 	return nil
 }
 
-func (b *bench) isChosen(name string) bool { return strings.Contains(name, b.only) }
+func (b *bench) isChosen(name string) bool { return b.only.MatchString(name) }
 
 func (b *bench) tryLimit(l limit) error {
 	if !b.isChosen(l.name) {

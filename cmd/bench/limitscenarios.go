@@ -52,7 +52,7 @@ func sizeLimits() []limit {
 			"vms = [{ count = $ }]\nworkload.workflows.tasks = 5\npolicies.scheduler = 'reinforce'"),
 		sized("tasks of reinforce, with 1,000 machines and 10 rollouts", 1333,
 			heterogeneousVMs+"workload.workflows.tasks = $\npolicies.scheduler = { use = 'reinforce', rollouts = 10 }"),
-		sized("tasks of reinforce's graph state, with 1,000 machines and 10 rollouts", 800, heterogeneousVMs+
+		sized("tasks of reinforce's graph state, with 1,000 machines and 10 rollouts", 869, heterogeneousVMs+
 			"workload.workflows.tasks = $\npolicies.scheduler = { use = 'reinforce', rollouts = 10, state = 'graph' }"),
 		{name: "sites that each start a program", value: 64, isFaulty: true, scenario: oneTask + "hosts = [{}]\n" +
 			"sites = [{ name = 's', count = $ }]\npolicies.scheduler = { use = 'external', command = ['true'] }"},

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -22,7 +23,8 @@ func structureLimits() []limit {
 			write: nested("input", daxHead, "<a>", "</a>", "</adag>", 1)},
 		{name: "nesting of DOT", value: 64, scenario: tracedTasks,
 			write: nested("input", "digraph { a ", "{", "}", "}", 1)},
-		{name: "values and bytes of a Parquet page", value: 1 << 25, scenario: tracedTasks, write: writeOnePage},
+		{name: "values and bytes of a Parquet page", value: 1 << 25, isFaulty: true,
+			scenario: oneTask + "hosts = [{ trace = 'input' }]", write: writeOnePage},
 		{name: "bytes of a model", value: 256 << 20, isFaulty: true, scenario: model, write: writeLongModel},
 		{name: "bytes of a model's header", value: 64 << 20, isFaulty: true, scenario: model, write: writeLongHeader},
 	}
@@ -41,17 +43,15 @@ func nested(file, head, opening, closing, tail string, included int) func(folder
 	}
 }
 
-// writeOnePage writes a table of tasks in which each column is a single page, with 8 bytes for each value.
+// writeOnePage writes Borg's table of machine events. Each column is a single page, with 8 bytes for each value.
 func writeOnePage(folder string, rows int) error {
-	type task struct {
-		Arrival float64 `parquet:"arrival,zstd"`
-		Runtime float64 `parquet:"runtime,zstd"`
+	type event struct {
+		Time    int64 `parquet:"time,plain,zstd"`
+		Machine int64 `parquet:"machine_id,plain,zstd"`
+		Type    int64 `parquet:"type,plain,zstd"`
 	}
-	tasks := make([]task, rows)
-	for i := range tasks {
-		tasks[i] = task{Arrival: float64(i), Runtime: 1}
-	}
-	return parquet.WriteFile(filepath.Join(folder, "input"), tasks, parquet.PageBufferSize(1<<30))
+	events := slices.Repeat([]event{{Machine: 1, Type: 1}}, rows)
+	return parquet.WriteFile(filepath.Join(folder, "input"), events, parquet.PageBufferSize(1<<30))
 }
 
 func writeLongModel(folder string, size int) error {

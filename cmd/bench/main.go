@@ -1,6 +1,6 @@
 // Bench measures the speed of Virga, by timing whole processes. Run it from the top folder of the repository:
 //
-//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [-events N] [-only TEXT] [PART...]
+//	go run ./cmd/bench [-rounds N] [-traces FOLDER] [-events N] [-only REGEXP] [PART...]
 //
 // It runs all the parts unless some are named. Some parts need more than Go:
 //
@@ -23,19 +23,20 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 )
 
 // A bench is one use of this command.
 type bench struct {
-	rounds      int    // how often each program is run
-	traces      string // the folder of real traces
-	events      int    // the number of task events in the generated cell
-	only        string // a text in the names of the limits to try
-	scratch     string // a temporary folder
-	virgaBinary string // the path of the virga command, which is built in the scratch folder
-	anyMissed   bool   // Some figure has missed its target.
+	rounds      int           // how often each program is run
+	traces      string        // the folder of real traces
+	events      int           // the number of task events in the generated cell
+	only        regexp.Regexp // matches the names of the limits to try
+	scratch     string        // a temporary folder
+	virgaBinary string        // the path of the virga command, which is built in the scratch folder
+	anyMissed   bool          // Some figure has missed its target.
 }
 
 func main() {
@@ -44,7 +45,7 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 5, "runs of each program, in turn; the median counts")
 	flag.StringVar(&b.traces, "traces", "../shared/data/traces", "folder with swf, google2011 and planetlab")
 	flag.IntVar(&b.events, "events", 100_000_000, "size of the generated cell, which takes 60 bytes of disk for each")
-	flag.StringVar(&b.only, "only", "", "of the limits, try only those whose names have this text")
+	flag.TextVar(&b.only, "only", regexp.MustCompile(""), "of the limits, try only those whose names match this")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		log.Fatal("bench: ", err)

@@ -32,6 +32,7 @@ func measure(name string, args ...string) (sample, error) {
 	cmd := exec.Command(name, args...)
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
+	forgetOwnPeak()
 	started := time.Now()
 	if err := cmd.Run(); err != nil {
 		return sample{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/virga/virga/engine"
@@ -12,6 +13,11 @@ type Billing struct {
 	Cores  float64 `key:"cores" min:"0" max:"1e9"`
 	Memory float64 `key:"memory" min:"0" max:"1e9"` // for each GiB
 	GPUs   float64 `key:"gpus" min:"0" max:"1e9"`
+}
+
+// String writes the weights as a scenario would.
+func (b Billing) String() string {
+	return fmt.Sprintf("{ cores = %v, memory = %v, gpus = %v }", b.Cores, b.Memory, b.GPUs)
 }
 
 func (b Billing) rateOf(a allocation) float64 {
