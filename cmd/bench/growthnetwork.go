@@ -9,25 +9,23 @@ import (
 
 // networkGrowth times the cases in which transfers contend for links, at their usual sizes and at ten times those.
 func (b *bench) networkGrowth() error {
-	// The manual says why a swarm grows faster than its work does.
-	const limit, swarmLimit = 15, 30
+	const limit = 15
 	for _, c := range []struct {
 		name    string
 		program func(size int) program
 		size    int
-		limit   float64
 	}{
-		{"fork-join", b.forkJoin, 2000, limit},
-		{"flash crowd", b.flashCrowd, 200, swarmLimit},
-		{"image rollout", b.imageRollout(0), 100, swarmLimit},
-		{"image rollout with a tolerance of 0.01", b.imageRollout(0.01), 100, swarmLimit},
+		{"fork-join", b.forkJoin, 2000},
+		{"flash crowd", b.flashCrowd, 200},
+		{"image rollout", b.imageRollout(0), 100},
+		{"image rollout with a tolerance of 0.01", b.imageRollout(0.01), 100},
 	} {
 		var usual, large sample
 		if err := b.timeInTurn(c.program(c.size).into(&usual), c.program(10*c.size).into(&large)); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 		growth := large.cpuSeconds / usual.cpuSeconds
-		b.report(atMost(growth, c.limit), "%s: %.2f s and %.0f MB, then %.2f s and %.0f MB: %.0f times",
+		b.report(atMost(growth, limit), "%s: %.2f s and %.0f MB, then %.2f s and %.0f MB: %.0f times",
 			c.name, usual.cpuSeconds, usual.megabytes, large.cpuSeconds, large.megabytes, growth)
 	}
 	return nil

@@ -2,7 +2,9 @@
 //
 //	go run ./cmd/bench [-rounds N] [-traces FOLDER] [-events N] [-only REGEXP] [PART...]
 //
-// It runs all the parts unless some are named. Some parts need more than Go:
+// It runs all the parts unless some are named. They are cell, consolidation, fairness, functions, gpus, growth, limits,
+// markets, peer, python, queueing, readers, release, replay, scale, sites, study, swarms and workflows.
+// Some need more than Go:
 //
 //   - "peer" needs g++ and SimGrid (Debian's libsimgrid-dev and libboost-dev).
 //   - "release" needs git and tar, and a clone that has the history.
