@@ -89,7 +89,12 @@ func (t *tournament) set(e event) {
 	if !t.holds(timer) {
 		t.size++
 	}
-	t.change(timer, e)
+	if len(t.leaves) > largeQueue {
+		t.change(timer, e)
+		return
+	}
+	// In a tree that is cached, the whole path costs less than a branch that ends the climb at a random height.
+	climb(t.nodes, len(t.leaves)+int(timer), e)
 }
 
 // remove takes out the event of a timer that has one.

@@ -215,11 +215,6 @@ type makespanBound struct {
 // admit counts a task with so many MI in all, and so many on each core.
 func (b *makespanBound) admit(at engine.Time, work, length float64) {
 	arrival := at.Seconds()
-	if b.byTotalWork < arrival {
-		b.byTotalWork = arrival
-	}
-	b.byTotalWork += work / b.totalMIPS
-	if end := arrival + length/b.fastestMIPS; end > b.byLongestPath {
-		b.byLongestPath = end
-	}
+	b.byTotalWork = max(b.byTotalWork, arrival) + work/b.totalMIPS
+	b.byLongestPath = max(b.byLongestPath, arrival+length/b.fastestMIPS)
 }
