@@ -25,7 +25,7 @@ type limit struct {
 	seconds float64
 	// isLeast says that the values beyond the limit are the lower ones.
 	isLeast bool
-	// isFaulty says that the input is the costliest one within the limit, and is refused for some other fault.
+	// isFaulty says that the input may be refused even at the limit, because it has some other fault.
 	isFaulty bool
 }
 
@@ -46,7 +46,7 @@ func (b *bench) limits() error {
 	if runtime.GOOS != "linux" {
 		return errors.New("the part limits needs Linux")
 	}
-	// A shell has a job in the background ignore Ctrl-C. Handling it here keeps Virga from inheriting that.
+	// A job that a script starts in the background ignores Ctrl-C. Virga would inherit that unless it is handled here.
 	if signal.Ignored(os.Interrupt) {
 		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	}

@@ -94,7 +94,7 @@ func (s *bagStore) expand(id TaskID, p *packedTask, t *workloads.Task) {
 
 // unpack gives in full a task whose block is a bag, whether or not the task was packed.
 func (s *taskStore) unpack(id TaskID) *task {
-	bags, p := &s.bags, s.inBag(id)
+	bags, p := &s.bags, s.bagEntry(id)
 	if p.isUnpacked() {
 		return bags.unpacked[p.link]
 	}
@@ -122,7 +122,7 @@ func (s *bagStore) addPlaces() {
 
 // repack packs a task again, unless its description has changed or the attempt log knows it by its address.
 func (s *taskStore) repack(id TaskID) {
-	bags, p := &s.bags, s.inBag(id)
+	bags, p := &s.bags, s.bagEntry(id)
 	kind := p.form - unpackedForm
 	if !p.isUnpacked() || kind == noKind {
 		return

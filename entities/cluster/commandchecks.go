@@ -67,7 +67,7 @@ func (v *View) take(c command, id TaskID, on []Share) *whereabouts {
 	if len(on) != 1 || !tasks.isPlain || !tasks.has(id) || !cluster.fleet.has(on[0].Machine) {
 		return v.takeWithAllChecks(c, id, on)
 	}
-	t, where := tasks.glance(id)
+	t, where := tasks.asStored(id)
 	m := v.machine(on[0].Machine)
 	offer := m.size
 	if c == starting {

@@ -19,7 +19,7 @@ func (m *machine) enqueue(id TaskID, where *whereabouts) {
 	if m.queued == 0 {
 		m.head = id
 	} else {
-		_, last := m.exec.tasks.glance(m.tail)
+		_, last := m.exec.tasks.asStored(m.tail)
 		last.setNextInQueue(id)
 	}
 	m.tail = id
@@ -36,7 +36,7 @@ func (m *machine) enqueueAlone(id TaskID, where *whereabouts) {
 			m.settle()
 			return
 		}
-		where = &t.whereabouts // Unpacking may have moved them.
+		where = &t.whereabouts // Unpacking a task moves its whereabouts.
 	}
 	m.enqueue(id, where)
 	x.reporter.touch(m)

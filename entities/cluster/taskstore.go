@@ -24,33 +24,35 @@ type taskStore struct {
 const (
 	blockBits     = 11
 	tasksPerBlock = 1 << blockBits
-	placeInBlock  = tasksPerBlock - 1 // is a mask
+	placeMask     = tasksPerBlock - 1 // picks a task's place in its block out of its id
 )
 
-// isPacked reports whether a task's block is a bag.
-func (s *taskStore) isPacked(id TaskID) bool { return s.full[id>>blockBits] == nil }
+// isInBag reports whether a task's block is a bag.
+func (s *taskStore) isInBag(id TaskID) bool { return s.full[id>>blockBits] == nil }
 
-// inBag gives the entry of a task whose block is a bag.
-func (s *taskStore) inBag(id TaskID) *packedTask { return &s.packed[id>>blockBits][id&placeInBlock] }
+// bagEntry gives the entry of a task whose block is a bag.
+func (s *taskStore) bagEntry(id TaskID) *packedTask { return &s.packed[id>>blockBits][id&placeMask] }
 
 // at gives a task, and unpacks it if need be. The pointer is valid until the task is given to rest or recycle.
 func (s *taskStore) at(id TaskID) *task { return s.inFullOr(id, (*taskStore).unpack) }
 
-// inFullOr takes unpack as an argument only so that the compiler finds at small enough to be inlined.
+// inFullOr gives a task whose block is not a bag, and otherwise calls unpack. The compiler counts the call of an
+// argument as cheaper than any other call, and that lets it inline taskStore.at.
 func (s *taskStore) inFullOr(id TaskID, unpack func(*taskStore, TaskID) *task) *task {
 	if block := s.full[id>>blockBits]; block != nil {
-		return &block[id&placeInBlock]
+		return &block[id&placeMask]
 	}
 	return unpack(s, id)
 }
 
-// glance gives a task without unpacking it. The ID and the lengths in the description may be those of another task.
-func (s *taskStore) glance(id TaskID) (*workloads.Task, *whereabouts) {
+// asStored gives a task without unpacking it. The description of a packed task is that of its kind, so its ID and its
+// lengths mean nothing. This repeats bagEntry and isUnpacked, since calling them would keep it from being inlined.
+func (s *taskStore) asStored(id TaskID) (*workloads.Task, *whereabouts) {
 	if block := s.full[id>>blockBits]; block != nil {
-		t := &block[id&placeInBlock]
+		t := &block[id&placeMask]
 		return &t.Task, &t.whereabouts
 	}
-	p := &s.packed[id>>blockBits][id&placeInBlock]
+	p := &s.packed[id>>blockBits][id&placeMask]
 	if p.form < unpackedForm {
 		return &s.bags.kinds[p.form], &p.whereabouts
 	}
@@ -60,16 +62,16 @@ func (s *taskStore) glance(id TaskID) (*workloads.Task, *whereabouts) {
 
 // peek gives a task's description, which is valid until the next call. It leaves a packed task packed.
 func (s *taskStore) peek(id TaskID) *workloads.Task {
-	if !s.isPacked(id) || s.inBag(id).isUnpacked() {
+	if !s.isInBag(id) || s.bagEntry(id).isUnpacked() {
 		return &s.at(id).Task
 	}
-	s.bags.expand(id, s.inBag(id), &s.peeked)
+	s.bags.expand(id, s.bagEntry(id), &s.peeked)
 	return &s.peeked
 }
 
 // rest says that a task will not be needed for a while, and that no pointer to it is in use.
 func (s *taskStore) rest(id TaskID) {
-	if s.isPacked(id) {
+	if s.isInBag(id) {
 		s.repack(id)
 	}
 }
@@ -77,9 +79,9 @@ func (s *taskStore) rest(id TaskID) {
 // prefetch starts to bring a task into the cache.
 func (s *taskStore) prefetch(id TaskID) {
 	if block := s.full[id>>blockBits]; block != nil {
-		engine.Prefetch(&block[id&placeInBlock])
+		engine.Prefetch(&block[id&placeMask])
 	} else {
-		engine.Prefetch(s.inBag(id))
+		engine.Prefetch(s.bagEntry(id))
 	}
 }
 
@@ -91,8 +93,8 @@ func (s *taskStore) add() (TaskID, *task) {
 	if id := s.firstFree; id != noTask {
 		t := s.at(id)
 		s.firstFree = TaskID(t.link)
-		if s.isPacked(id) {
-			s.inBag(id).form = noKind + unpackedForm // The slot's new task may be of any kind.
+		if s.isInBag(id) {
+			s.bagEntry(id).form = noKind + unpackedForm // The slot's new task may be of any kind.
 		}
 		return id, t
 	}
@@ -130,7 +132,7 @@ func (s *taskStore) packNewest() {
 
 // recycle frees a task's slot, and so its id.
 func (s *taskStore) recycle(id TaskID) {
-	_, where := s.glance(id)
+	_, where := s.asStored(id)
 	where.link = int32(s.firstFree)
 	where.stage = ended
 	where.holdsResources = false

@@ -36,7 +36,7 @@ func (l *Level) addUsual(other *Level, factor float64) {
 	l.VMs += other.VMs * factor
 }
 
-// hasUnusual tests the other fields, which are never negative, and in most clusters are all 0.
+// hasUnusual tests the fields that addUsual leaves out. They are never negative, and in most clusters are all 0.
 func (l *Level) hasUnusual() bool {
 	return (l.GPUs+l.Asleep)+(l.Down+l.Migrating)+(l.Active+l.Short+l.Copying) > 0
 }

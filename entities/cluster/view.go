@@ -60,7 +60,7 @@ func (v *View) Task(id TaskID) workloads.Task { return *v.tasks().peek(id) }
 
 // Need is the task's own field of that name, and takes less time than Task does.
 func (v *View) Need(id TaskID) workloads.Resources {
-	t, _ := v.tasks().glance(id)
+	t, _ := v.tasks().asStored(id)
 	return t.Need
 }
 

@@ -76,7 +76,7 @@ func (v *View) FitsIfEmpty(id TaskID, on MachineID) workloads.Cores {
 	if gpus := v.cluster.fleet.gpus; gpus != nil && size.Cores > 0 && gpus.shapeAt(id) != nil {
 		return gpus.fitIfEmpty(gpus.shapeAt(id), v.machine(on))
 	}
-	t, _ := v.tasks().glance(id)
+	t, _ := v.tasks().asStored(id)
 	return t.Fit(size)
 }
 

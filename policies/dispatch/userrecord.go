@@ -13,16 +13,17 @@ type userRecord struct {
 	completed int
 	// In these two averages, the latest task counts for half.
 	logAccuracy, logRun float64
-	// urgency is what a wait has added to the bounded slowdown of the user's tasks, as a share of what it adds to that
-	// of the shortest tasks. The latest task counts for at least a quarter.
-	urgency    float64
+	// shortness averages shortRun / max(run time, shortRun), which is in proportion to what a wait adds to a task's
+	// bounded slowdown. The latest task counts for at least a quarter.
+	shortness float64
+	// logUrgency follows from the shortness. It is kept because every pass over the queue needs it.
 	logUrgency float64
 }
 
 func newUserRecord() *userRecord {
-	const urgencyOfANewUser = 0.1
+	const shortnessOfANewUser = 0.1
 	u := new(userRecord)
-	u.setUrgency(urgencyOfANewUser)
+	u.setShortness(shortnessOfANewUser)
 	return u
 }
 
@@ -36,12 +37,12 @@ func (u *userRecord) noteRun(run, logEstimate float64) {
 	u.logAccuracy += weight * (logSeconds(run) - logEstimate - u.logAccuracy)
 
 	weight = max(0.25, shareInPlainMean)
-	u.setUrgency(u.urgency + weight*(shortRun/max(run, shortRun)-u.urgency))
+	u.setShortness(u.shortness + weight*(shortRun/max(run, shortRun)-u.shortness))
 }
 
-func (u *userRecord) setUrgency(urgency float64) {
+func (u *userRecord) setShortness(shortness float64) {
 	// Any task may fail at once, even if all its user's tasks have been long.
 	const chanceOfAShortRun = 0.03
-	u.urgency = urgency
-	u.logUrgency = math.Log(chanceOfAShortRun + urgency)
+	u.shortness = shortness
+	u.logUrgency = math.Log(chanceOfAShortRun + shortness)
 }

@@ -15,10 +15,11 @@ type Curve []float64
 
 // At gives the watts at a utilization from 0 to 1.
 func (c Curve) At(utilization float64) float64 {
-	// Every change of a machine's load comes here, and a test is quicker than min.
+	// Every change of a machine's load comes here, and a comparison is quicker than min.
 	if utilization > 1 {
 		utilization = 1
 	}
+	// Most curves are straight lines, for which no segment need be found.
 	if len(c) == 2 {
 		return c[0] + (c[1]-c[0])*utilization
 	}
