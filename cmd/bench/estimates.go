@@ -10,6 +10,7 @@ import (
 // could refuse a study that fits. The peak includes garbage, which the collector lets grow as large as the live data.
 func (b *bench) checkEstimates() error {
 	const mostRatio = 3
+	const manyBidders = bidRules + "market.capacity_per_bidder.cpu = 1\nmarket.bidders = 1.5e6\n"
 	for _, l := range []limit{
 		{name: "hosts", scenario: oneTask + "hosts = [{ count = 3e5 }]"},
 		{name: "VMs", scenario: oneTask + "vms = [{ count = 3e5 }]"},
@@ -18,8 +19,8 @@ func (b *bench) checkEstimates() error {
 		{name: "sites", scenario: oneTask + "hosts = [{}]\nsites = [{ name = 's', count = 5000 }]"},
 		{name: "tasks", scenario: oneHost + "workload = { count = 1e7, runtime = 1 }"},
 		{name: "workflows", scenario: oneHost + "until = 1\nworkload.workflows = { count = 5000, tasks = 100 }"},
-		{name: "bidders", scenario: bidRules + "market.capacity_per_bidder.cpu = 1\nmarket.bidders = 1.5e6\n" +
-			"policies.auction = 'g-vmpac-ii'"},
+		{name: "bidders", scenario: manyBidders + "market.work_limit = 0"},
+		{name: "bidders of a greedy auction", scenario: manyBidders + "policies.auction = 'g-vmpac-ii'"},
 		{name: "users", scenario: "users = { count = 3e6, steps = 2, radius = 1 }\npolicies.service = 'random'"},
 		{name: "peers", scenario: aNetwork + "until = 1\nswarm = { peers = 5e4, pieces = 2000, size = '1 GB' }"},
 	} {
